@@ -1,0 +1,17 @@
+"""The one error that is the user's to mend, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file or setting cannot be used. The message names it and gives the remedy."""
+
+
+def nearest_hint(word: object, choices: Iterable[str]) -> str:
+    """A sentence that offers the choice nearest to a misspelt word."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    listed = ", ".join(by_lower_case.values()) or "none"
+    nearest = get_close_matches(str(word).lower(), by_lower_case, n=1, cutoff=0.3)
+    guess = f"Did you mean '{by_lower_case[nearest[0]]}'? " if nearest else ""
+    return f"{guess}Valid here: {listed}."

@@ -1,0 +1,18 @@
+"""Features turn images into vectors. A new one is a file here and a line in `KINDS`."""
+
+KINDS = {
+    "intensity": "intensity.Intensity",
+    "hog": "hog.Hog",
+    "lrf": "lrf.LocalReceptiveFields",
+    "tiny": "tiny.TinyImage",
+    "words": "words.BagOfWords",
+    "fisher": "fisher.FisherVector",
+    "gist": "gist.Gist",
+    "antifaces": "antifaces.Antifaces",
+    "combined": "combined.Combined",
+    "precomputed": "precomputed.Precomputed",
+}
+
+PARTS = {
+    "pca": "pca.Pca",
+}

@@ -1,0 +1,76 @@
+"""The interface of a feature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from hoglab.arrays import Array, Image
+from hoglab.component import Component, Size
+from hoglab.data.images import resize, to_grey
+from hoglab.exhibits import Exhibit
+from hoglab.parallel import ordered_map, progress
+
+MAX_DERIVED_SIDE = 96
+
+
+@dataclass(kw_only=True, eq=False)
+class Feature(Component):
+    """Is fitted on training images, then turns each image into a vector.
+
+    `images` may decode on access, so go through it one image at a time.
+    """
+
+    supervised: ClassVar[bool] = False
+    """Whether `fit` learns from the labels. If so, it is fitted again for each validation fold."""
+
+    def vocabulary(self) -> Component | None:
+        """An unfitted model with a `fit(images)`, which features with equal ones share.
+
+        The workflow fits it once and sets `vocabulary_` before it calls `fit`.
+        """
+        return None
+
+    def fit(self, images: Sequence[Image], labels: Array) -> Self:
+        """`labels` counts classes from 0. Of two classes, 1 is the positive one."""
+        return self
+
+    def describe(self, image: Image) -> Array:
+        raise NotImplementedError
+
+    def transform(self, images: Sequence[Image]) -> Array:
+        """float32 vectors, a row for each image."""
+        rows = ordered_map(lambda index: self.describe(images[index]), range(len(images)))
+        vectors = np.empty((0, 0), np.float32)
+        for index, row in enumerate(progress(rows, self.family_and_kind()[1], len(images))):
+            if index == 0:
+                vectors = np.empty((len(images), len(row)), np.float32)
+            vectors[index] = row
+        return vectors
+
+    def exhibits(self, images: Sequence[Image], labels: Array) -> list[Exhibit]:
+        """Figures of the fitted feature. It may try itself on these training samples."""
+        return []
+
+
+@dataclass(kw_only=True, eq=False)
+class FixedSizeFeature(Feature):
+    """A feature of the pixel grid, for which every image is first brought to one size."""
+
+    size: Size | None = None
+    """Width and height to resize to. By default the training images' median, up to 96 px."""
+
+    def fit(self, images: Sequence[Image], labels: Array) -> Self:
+        self.size_ = tuple(self.size or _typical_size(images))
+        return self
+
+    def grey(self, image: Image) -> Image:
+        return resize(to_grey(image), self.size_)
+
+
+def _typical_size(images: Sequence[Image]) -> tuple[int, int]:
+    some = np.linspace(0, len(images) - 1, min(len(images), 51)).astype(int)
+    height, width = np.median([images[index].shape[:2] for index in some], axis=0)
+    shrink = min(1.0, MAX_DERIVED_SIDE / max(height, width))
+    return max(1, round(width * shrink)), max(1, round(height * shrink))

@@ -1,0 +1,1 @@
+"""Figures, annotated frames and pages."""
