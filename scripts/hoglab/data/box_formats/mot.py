@@ -1,0 +1,43 @@
+"""MOTChallenge text: `frame,id,left,top,width,height,flag,...`, all counted from 1."""
+
+import re
+from pathlib import Path
+
+from hoglab.data.box_formats.records import Mark, Record
+from hoglab.data.text import read_lines, to_number
+from hoglab.errors import InputError
+
+ROW = re.compile(r"([-+\d.eE]+\s*,\s*){5,}[-+\d.eE]+,?|([-+\d.,eE]+\s*;\s*){5,}[-+\d.,eE]+;?")
+
+# From MOT16 on, rows have nine values and the eighth is a class. These are vehicles and
+# occluders: their flag is 0, yet to detect one is a false alarm.
+_NOT_PEOPLE = {3, 4, 5, 6, 9, 10, 11}
+
+
+def read_mot(path: Path, frames: dict[int, str]) -> list[Record]:
+    """`frames` names the photos by number. All from the first to the last row count as labelled."""
+    marks: dict[int, list[Mark]] = {}
+    for place, line in read_lines(path):
+        cells = line.rstrip(",;").split(";" if ";" in line else ",")
+        if len(cells) < 6:
+            raise InputError(f"{place}: expected frame,id,left,top,width,height. Correct it.")
+        frame, _, left, top, width, height, *rest = (to_number(cell, place) for cell in cells)
+        in_frame = marks.setdefault(int(frame), [])
+        if not (len(rest) == 3 and rest[0] == 0 and rest[1] in _NOT_PEOPLE):
+            in_frame.append(Mark((left - 1, top - 1, width, height), ignored=rest[:1] == [0]))
+    first, last = min(marks), max(marks)
+    numbers = sorted(marks.keys() | {number for number in frames if first <= number <= last})
+    return [
+        Record(frames.get(number, f"frame {number}"), marks.get(number, [])) for number in numbers
+    ]
+
+
+def number_frames(names: list[str]) -> dict[int, str]:
+    """By the numbers that are the files' names, as in `000001.jpg`; else by position, from 1."""
+    stems = [Path(name).stem for name in names]
+    if all(stem.isdecimal() and int(stem) > 0 for stem in stems):
+        numbered = dict(zip(map(int, stems), names, strict=True))
+        if len(numbered) < len(names):
+            raise InputError("Frame numbers repeat. Give `images` the frames of one sequence.")
+        return numbered
+    return dict(enumerate(names, start=1))

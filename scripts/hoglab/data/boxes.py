@@ -1,0 +1,29 @@
+"""Geometry of boxes: x, y, width, height; 0-based and half-open. Further columns are ignored."""
+
+from typing import Literal
+
+import numpy as np
+
+from hoglab.arrays import Array, Boxes
+
+
+def areas(boxes: Boxes) -> Array:
+    return boxes[:, 2] * boxes[:, 3]
+
+
+def intersections(first: Boxes, second: Boxes) -> Array:
+    """The area that each of `first` shares with each of `second`: (N, M)."""
+    a, b = first[:, None, :4].astype(float), second[None, :, :4].astype(float)
+    start = np.maximum(a[..., :2], b[..., :2])
+    stop = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    return (stop - start).clip(min=0).prod(axis=2)
+
+
+def overlaps(
+    first: Boxes, second: Boxes, over: Literal["union", "smaller", "first"] = "union"
+) -> Array:
+    """(N, M) intersections as shares of the union (IoU), the smaller box or the first box."""
+    shared = intersections(first, second)
+    a, b = areas(first)[:, None], areas(second)[None, :]
+    whole = a + b - shared if over == "union" else np.minimum(a, b) if over == "smaller" else a
+    return np.divide(shared, whole, out=np.zeros_like(shared), where=whole > 0)
