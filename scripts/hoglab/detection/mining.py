@@ -1,0 +1,141 @@
+"""Cutting windows to train on: positives, random backgrounds, and a model's false alarms."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import cv2
+import numpy as np
+
+from hoglab.arrays import Array, Boxes
+from hoglab.data.boxes import overlaps
+from hoglab.data.images import read_image
+from hoglab.detection.boxes import around
+from hoglab.detection.pyramid import Pyramid
+from hoglab.detection.scorer import Scorer
+from hoglab.detection.window import Window, Windows
+from hoglab.errors import InputError
+from hoglab.parallel import ordered_map, progress
+
+if TYPE_CHECKING:
+    from hoglab.data.annotations import Photo
+    from hoglab.detection.training_set import TrainingSet
+
+
+class Quota(NamedTuple):
+    total: int
+    per_image: int
+    overlap: float
+    """A window is background if its IoU with every true box is under this."""
+
+
+@dataclass
+class Mined:
+    windows: Array
+    scores: Array
+
+    @classmethod
+    def worst_of(cls, parts: Sequence["Mined"], count: int) -> "Mined":
+        """The highest scores, in the parts' order, so that sharding does not change the result."""
+        scores = np.concatenate([part.scores for part in parts])
+        kept = np.zeros(len(scores), bool)
+        kept[np.argsort(-scores, kind="stable")[:count]] = True
+        masks = np.split(kept, np.cumsum([len(part.scores) for part in parts])[:-1])
+        windows = [part.windows[mask] for part, mask in zip(parts, masks, strict=True)]
+        return cls(np.concatenate(windows), scores[kept])
+
+
+def first_windows(
+    training: "TrainingSet", window: Window, mirror: bool, negatives: int, overlap: float
+) -> Windows:
+    """Every positive, and about `negatives` random backgrounds, in one pass over the photos."""
+    photos, min_size = training.photos, training.shape.min_size
+    counts = np.diff(np.linspace(0, negatives, len(photos) + 1).astype(int))
+
+    def from_photo(index: int) -> tuple[Array, Boxes, Array]:
+        photo, random = photos[index], np.random.default_rng(index)
+        pyramid = Pyramid(read_image(photo.path), window, min_size)
+        places = random_background(photo, window.aspect, min_size, counts[index], overlap, random)
+        return *cut_positives(pyramid, photo.boxes), pyramid.cut(places, window.negative_margin)
+
+    parts = list(progress(ordered_map(from_photo, range(len(photos))), "cutting", len(photos)))
+    crops = list(ordered_map(lambda path: cut_crop(path, window), training.crops))
+    positives = np.concatenate([part[0] for part in [*parts, *crops]])
+    boxes = np.concatenate([part[1] for part in [*parts, *crops]])
+    if mirror:
+        mirrored = boxes.copy()
+        mirrored[:, 0] = positives.shape[2] - boxes[:, 0] - boxes[:, 2]
+        positives = np.concatenate([positives, positives[:, :, ::-1]])
+        boxes = np.concatenate([boxes, mirrored])
+    backgrounds = np.concatenate([part[2] for part in parts])
+    if not len(backgrounds):
+        raise InputError("The photos show no background. Add a folder of `negatives`.")
+    return Windows(positives, boxes, [backgrounds])
+
+
+def cut_positives(
+    pyramid: Pyramid, boxes: Boxes, border: int = cv2.BORDER_REPLICATE
+) -> tuple[Array, Boxes]:
+    """A window round each box, and the box in that window's pixels."""
+    window = pyramid.window
+    anchors = window.anchors(boxes)
+    middles = np.tile(np.divide(window.cut_size(window.margin), 2), (len(boxes), 1))
+    inside = around(middles, boxes[:, 2:4] * window.object_size / anchors[:, 2:4])
+    return pyramid.cut(anchors, window.margin, border), inside
+
+
+def cut_crop(path: Path, window: Window) -> tuple[Array, Boxes]:
+    """As `cut_positives`, for an image that the object fills.
+
+    Its margin is a reflection: a smeared edge would tell positives from negatives at a glance.
+    """
+    pyramid = Pyramid(read_image(path), window, min_size=1)
+    return cut_positives(pyramid, np.array([[0, 0, *pyramid.size]], float), cv2.BORDER_REFLECT)
+
+
+def is_background(boxes: Boxes, photo: "Photo", overlap: float) -> Array:
+    near = overlaps(boxes, np.vstack([photo.boxes, photo.ignored])) >= max(overlap, 1e-9)
+    return ~near.any(axis=1) & (overlaps(boxes, photo.ignored, "first") < 0.5).all(axis=1)
+
+
+def random_background(
+    photo: "Photo",
+    aspect: float,
+    min_size: float,
+    count: int,
+    overlap: float,
+    random: np.random.Generator,
+) -> Boxes:
+    """Up to `count` boxes away from the objects; small ones more often, as a scan meets them."""
+    largest = min(photo.size[1], photo.size[0] / aspect)
+    found = np.empty((0, 4))
+    # Where objects fill the photo, only windows smaller than any object are background.
+    for least in min(min_size, largest) / np.array([1, 1, 2, 4]):
+        heights = 1 / random.uniform(1 / largest, 1 / least, (3 * count, 1))
+        sizes = heights * [aspect, 1]
+        boxes = np.hstack([random.random(sizes.shape) * (photo.size - sizes), sizes])
+        found = np.vstack([found, boxes[is_background(boxes, photo, overlap)]])
+        if len(found) >= count:
+            break
+    return found[:count]
+
+
+def mine(scorer: Scorer, photos: Sequence["Photo"], min_size: float, quota: Quota) -> Mined:
+    """The highest-scoring false alarms. Memory holds about twice the quota, however many photos."""
+    window = scorer.window_
+
+    def from_photo(photo: "Photo") -> Mined:
+        pyramid = Pyramid(read_image(photo.path), window, min_size)
+        found = scorer.detect(pyramid, -math.inf)
+        false = found[is_background(found, photo, quota.overlap)][: quota.per_image]
+        return Mined(pyramid.cut(false, window.negative_margin), false[:, 4])
+
+    parts, held = [Mined(window.empty(0, window.negative_margin), np.empty(0))], 0
+    for part in progress(ordered_map(from_photo, photos), "mining", len(photos)):
+        parts.append(part)
+        held += len(part.scores)
+        if held > 2 * quota.total:
+            parts, held = [Mined.worst_of(parts, quota.total)], quota.total
+    return Mined.worst_of(parts, quota.total)

@@ -1,0 +1,87 @@
+"""One image at many scales, each computed only when it is asked for."""
+
+import math
+
+import cv2
+import numpy as np
+
+from hoglab.arrays import Array, Boxes, Image
+from hoglab.component import Size
+from hoglab.data.images import to_grey, to_rgb
+from hoglab.detection.boxes import centres
+from hoglab.detection.window import Window
+from hoglab.errors import InputError
+
+MAX_LEVEL_PIXELS = 250_000_000
+OVERHANG = 1.1
+"""How much larger than the image an object may be, so that one which fills it is found."""
+
+
+class Pyramid:
+    """Levels for scanning and windows for training, resampled alike so that they agree.
+
+    Both are interpolated linearly from the nearest halving of the image that is large enough.
+    `image` is RGB only if the photo is and the window wants colour: a grey photo stays grey, so
+    that a scorer can take a shorter path. Cut windows always have the window's form.
+    """
+
+    def __init__(self, image: Image, window: Window, min_size: float) -> None:
+        self.image = np.ascontiguousarray(image if window.colour else to_grey(image))
+        self.size = image.shape[1], image.shape[0]
+        self.window = window
+        self.min_size = min_size
+        self._halvings = [self.image]
+
+    def scales(self, per_octave: int) -> Array:
+        """Falling factors: from where the smallest object fits the window, to the largest."""
+        first = self.window.object_size[1] / self.min_size
+        last = max(np.divide(self.window.object_size, self.size)) / OVERHANG
+        if first**2 * self.size[0] * self.size[1] > MAX_LEVEL_PIXELS:
+            raise InputError(
+                f"Finding objects of {self.min_size:g} px would enlarge a {self.size[0]}x"
+                f"{self.size[1]} image past the limit of {MAX_LEVEL_PIXELS // 10**6} megapixels. "
+                "Raise the least size (min_size)."
+            )
+        count = math.floor(per_octave * math.log2(first / last)) + 1
+        return first * 2.0 ** (-np.arange(max(count, 0)) / per_octave)
+
+    def level_size(self, scale: float, multiple: int = 1) -> Size:
+        """Width and height at a scale, rounded to whole cells of `multiple` pixels."""
+        width, height = (max(1, round(side * scale / multiple)) * multiple for side in self.size)
+        return width, height
+
+    def level(self, size: Size) -> Image:
+        """The image at this width and height. Do not write to it."""
+        source = self._source(max(size[0] / self.size[0], size[1] / self.size[1]))
+        if source.shape[1::-1] == size:
+            return source
+        return cv2.resize(source, size, interpolation=cv2.INTER_LINEAR)
+
+    def cut(self, anchors: Boxes, margin: int, border: int = cv2.BORDER_REPLICATE) -> Array:
+        """A window round each box, which must have the object's shape (`Window.anchors`)."""
+        size = self.window.cut_size(margin)
+        windows = self.window.empty(len(anchors), margin)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        steps = anchors[:, 2:4] / self.window.object_size
+        for index, (centre, step) in enumerate(zip(centres(anchors), steps, strict=True)):
+            source = self._source(1 / step.min())
+            shrink = np.divide(source.shape[1::-1], self.size)
+            # OpenCV counts from the centres of pixels, and boxes from their corners.
+            origin = (centre - step * np.subtract(size, 1) / 2) * shrink - 0.5
+            # Warping refuses sources of over 32,767 px a side, so hand it only what it reads.
+            limits = np.subtract(source.shape[1::-1], 1)
+            left, top = np.clip(origin - 1, 0, limits).astype(int)
+            right, bottom = np.clip(origin + step * shrink * size + 1, 0, limits).astype(int) + 1
+            matrix = np.column_stack([np.diag(step * shrink), origin - (left, top)])
+            region = source[top:bottom, left:right]
+            pixels = cv2.warpAffine(region, matrix, size, flags=flags, borderMode=border)
+            windows[index] = to_rgb(pixels) if self.window.colour else pixels
+        return windows
+
+    def _source(self, scale: float) -> Image:
+        octave = max(0, math.floor(1e-6 - math.log2(scale)))
+        while len(self._halvings) <= octave:
+            size = self.level_size(0.5 ** len(self._halvings))
+            half = cv2.resize(self._halvings[-1], size, interpolation=cv2.INTER_LINEAR)
+            self._halvings.append(half)
+        return self._halvings[octave]

@@ -1,0 +1,63 @@
+"""Scorers that learn from cut windows, in rounds with hard-negative mining between them."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from hoglab.arrays import Array
+from hoglab.component import Count, Fraction
+from hoglab.detection import mining
+from hoglab.detection.scorer import Scorer
+from hoglab.detection.window import Windows
+
+if TYPE_CHECKING:
+    from hoglab.data.annotations import Photo
+    from hoglab.detection.training_set import TrainingSet
+
+
+@dataclass(kw_only=True, eq=False)
+class WindowScorer(Scorer):
+    """A subclass writes `fit`. The workflow runs the steps of `train` as jobs, mining in shards.
+
+    Round 0 is fitted on the positives and on random negatives. Before each later round, the
+    last model scans the training photos, and its worst false alarms join the negatives.
+    """
+
+    rounds: Count = 3
+    """How many times to train; negatives are mined in between, so 1 means no mining."""
+    negatives: Count = 5000
+    """Random background windows for the first round."""
+    mined: Count = 5000
+    """The most false alarms to add before each later round."""
+    mined_per_image: Count = 25
+    """The most false alarms to take from one photo; raised if photos are too few for `mined`."""
+    negative_overlap: Fraction = 0.1
+    """A window is background if its IoU with every true box is under this."""
+
+    def fit(self, windows: Windows, round_index: int, previous: Self | None) -> Self:
+        """Learn round `round_index` of `rounds`, from 0. `previous` is the round before."""
+        raise NotImplementedError
+
+    def score_windows(self, windows: Array) -> Array:
+        """A score for each cut window, with either margin. Only a `sweep` needs this."""
+        raise NotImplementedError
+
+    def train(self, training: "TrainingSet") -> Self:
+        windows = self.first_windows(training)
+        self.fit(windows, 0, None)
+        for round_index in range(1, self.rounds):
+            windows.negatives.append(self.mine(training, training.photos).windows)
+            self.fit(windows, round_index, copy.copy(self))
+        return self
+
+    def first_windows(self, training: "TrainingSet") -> Windows:
+        return mining.first_windows(
+            training, self.window_, self.mirror, self.negatives, self.negative_overlap
+        )
+
+    def mine(self, training: "TrainingSet", photos: Sequence["Photo"]) -> mining.Mined:
+        """The worst false alarms in these of the training photos."""
+        per_image = max(self.mined_per_image, self.mined // len(training.photos))
+        quota = mining.Quota(self.mined, per_image, self.negative_overlap)
+        return mining.mine(self, photos, training.shape.min_size, quota)
