@@ -1,0 +1,35 @@
+"""How every script starts: its log, its threads, and errors that a user can read."""
+
+import logging
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from hoglab.errors import InputError
+from hoglab.parallel import set_threads
+
+
+def start(snakemake: Any) -> dict[str, Any]:
+    """Set the job up, and give its settings."""
+    log = Path(snakemake.log[0])
+    settings = snakemake.params.job
+    logging.basicConfig(filename=log, filemode="w", format="%(asctime)s %(message)s", force=True)
+    logging.captureWarnings(True)
+    logger = logging.getLogger("hoglab")
+    logger.setLevel(logging.INFO)
+    logger.info("%s with %s", snakemake.rule, settings)
+    # Snakemake limits the threads of BLAS and OpenMP, but not ours or OpenCV's.
+    set_threads(snakemake.threads)
+
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        details = "".join(traceback.format_exception(kind, error, trace))
+        message = str(error) if isinstance(error, InputError) else details
+        print(f"\nError: {message}\n", file=sys.stderr)
+        logger.error(details)
+
+    sys.excepthook = report
+    return settings

@@ -1,0 +1,50 @@
+"""The whole config: checked before any job starts."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+from annotated_types import MinLen
+from pydantic import Field, PlainValidator, ValidationError, ValidationInfo, field_validator
+
+from hoglab.config.checks import Strict, as_mapping, check_distinct, choice, explain, take
+from hoglab.config.paths import DEMO_FOLDER, Places
+from hoglab.config.study import Study
+from hoglab.errors import InputError
+
+TASKS = {"classify": "ClassifyStudy", "detect": "DetectStudy"}
+"""Each task's model, which is in the module named after the task."""
+
+
+def _study(given: Any, info: ValidationInfo) -> Study:
+    settings = dict(as_mapping(given))
+    written = take(settings, "task")
+    if written is None:
+        raise InputError("the key 'task' is missing. Add `task: classify` or `task: detect`.")
+    task = choice(written, TASKS, "task")
+    model = getattr(import_module(f"hoglab.config.{task}"), TASKS[task])
+    return model.model_validate(settings | {"task": task}, context=info.context)
+
+
+class Config(Strict):
+    studies: Annotated[list[Annotated[Study, PlainValidator(_study)]], MinLen(1)]
+    """The studies to run."""
+    data_dir: str = "."
+    """Where the studies' relative paths start."""
+    pathvars: dict[str, str] = Field(default_factory=dict)
+    """Snakemake's own key: `pathvars: {results: elsewhere}` moves the results."""
+
+    @field_validator("studies")
+    @classmethod
+    def _distinct_names(cls, studies: list[Study]) -> list[Study]:
+        check_distinct([DEMO_FOLDER, *(study.name for study in studies)], "folders of results")
+        return studies
+
+
+def load_config(given: dict[str, Any], results: str = "results") -> tuple[Config, Places]:
+    """Check a parsed config, and report all its faults at once."""
+    places = Places(Path(str(take(dict(given), "data_dir", "."))).expanduser(), Path(results))
+    try:
+        return Config.model_validate(given, context=places), places
+    except ValidationError as error:
+        raise InputError("\n  ".join(["The config needs mending:", *explain(error)])) from None

@@ -1,0 +1,18 @@
+"""What every kind of study has."""
+
+from typing import Annotated
+
+from annotated_types import Ge, Le
+
+from hoglab.config.checks import Name, Strict
+
+
+class Study(Strict):
+    name: Name
+    """Names the study's folder of results, and the target that builds it."""
+    task: str
+    """`classify` or `detect`."""
+    description: str = ""
+    """Shown at the top of the report: the place to credit the data's makers."""
+    seed: Annotated[int, Ge(0), Le(2**31)] = 0
+    """Seeds the splits and the sampling."""

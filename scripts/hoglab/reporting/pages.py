@@ -1,0 +1,37 @@
+"""The HTML pages. They link only to files beside them, so they work offline."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("hoglab.reporting"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def read_study(heading: dict[str, Any], folders: Iterable[str]) -> dict[str, Any]:
+    """A study's heading with its sections, and their findings with the headlines first."""
+    sections = [
+        {"id": Path(folder).name, **json.loads((Path(folder) / "section.json").read_text())}
+        for folder in folders
+    ]
+    findings = [
+        {**finding, "section": section["id"]}
+        for section in sections
+        for finding in section["findings"]
+    ]
+    findings.sort(key=lambda finding: not finding["headline"])
+    shown = [section for section in sections if section["blocks"]]
+    return {**heading, "sections": shown, "findings": findings}
+
+
+def write_page(template: str, path: str, **content: Any) -> None:
+    page = _TEMPLATES.get_template(template).render(**content)
+    Path(path).write_text(page, encoding="utf-8", errors="replace")

@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(os.environ.get("HOGLAB_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the real data sets are absent; set HOGLAB_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def run_workflow():
+    """Run Snakemake in a folder on a list of studies. Gives the finished process."""
+
+    def run(folder, studies, *options, root=ROOT, check=True):
+        (folder / "study.yaml").write_text(yaml.safe_dump({"studies": studies}, sort_keys=False))
+        command = [sys.executable, "-m", "snakemake", *options, "--cores", "2"]
+        command += ["--snakefile", root / "Snakefile", "--configfile", "study.yaml"]
+        done = subprocess.run(
+            command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        assert done.returncode == 0 or not check, done.stdout[-4000:]
+        return done
+
+    return run
