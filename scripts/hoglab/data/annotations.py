@@ -28,6 +28,8 @@ class Photo:
     """They may reach outside the photo."""
     ignored: Boxes
     """Regions that count neither as objects nor as background."""
+    id: int | str | None = None
+    """COCO's id for the photo, or its MOTChallenge frame number."""
 
 
 @dataclass
@@ -37,6 +39,8 @@ class LabelledPhotos:
     """A file and a reason, for each photo or box that is not used."""
     format: str = ""
     class_name: str | None = None
+    class_id: int = 1
+    """COCO's number for the class."""
 
     @property
     def is_sequence(self) -> bool:
@@ -111,6 +115,8 @@ def _add_photo(labelled: LabelledPhotos, path: Path, record: Record) -> None:
     for mark in record.marks:
         if mark.label and mark.label.casefold() != wanted:
             continue
+        if mark.label_id is not None:
+            labelled.class_id = mark.label_id
         box = _scaled(mark.box, size) if record.relative else mark.box
         box = _turned(box, orientation, size) if labelled_unturned else box
         if fault := "repeated" if box in is_ignored else _fault(box, size):
@@ -120,7 +126,7 @@ def _add_photo(labelled: LabelledPhotos, path: Path, record: Record) -> None:
             is_ignored[box] = mark.ignored
     boxes = np.array(list(is_ignored), float).reshape(-1, 4)
     ignored = np.array(list(is_ignored.values()), bool)
-    labelled.photos.append(Photo(path, size, boxes[~ignored], boxes[ignored]))
+    labelled.photos.append(Photo(path, size, boxes[~ignored], boxes[ignored], record.id))
 
 
 def _fault(box: Box, size: tuple[int, int]) -> str | None:

@@ -28,7 +28,8 @@ def read_mot(path: Path, frames: dict[int, str]) -> list[Record]:
     first, last = min(marks), max(marks)
     numbers = sorted(marks.keys() | {number for number in frames if first <= number <= last})
     return [
-        Record(frames.get(number, f"frame {number}"), marks.get(number, [])) for number in numbers
+        Record(frames.get(number, f"frame {number}"), marks.get(number, []), id=number)
+        for number in numbers
     ]
 
 

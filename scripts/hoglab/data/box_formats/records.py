@@ -14,6 +14,8 @@ class Mark:
     label: str | None = None
     """None where the format has no classes: the box then counts for any class."""
     ignored: bool = False
+    label_id: int | None = None
+    """COCO's number for the class."""
 
 
 @dataclass
@@ -27,6 +29,8 @@ class Record:
     """The width and height that the labelling tool saw, if it wrote them down."""
     relative: bool = False
     """Whether the boxes are fractions of the photo's width and height."""
+    id: int | str | None = None
+    """COCO's id for the photo, or its MOTChallenge frame number."""
 
 
 def to_box(values: Iterable[object], place: str) -> Box:

@@ -1,0 +1,114 @@
+"""Two remedies for false alarms in sequences. Neither looks ahead, so both work on a stream."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hoglab.arrays import Array, Boxes
+from hoglab.data.boxes import overlaps
+
+CONFIRM_FRAMES = 3
+LINK_OVERLAP = 0.3
+MAX_GAP_FRAMES = 2
+FEET_BAND = (0.5, 1.0)
+"""A level camera has the horizon at half the frame's height, and the ground below it."""
+
+
+@dataclass
+class _Track:
+    box: Array
+    seen: int = 1
+    missed: int = 0
+    number: int = 0
+    """Counts from 1, and is given on confirmation."""
+
+
+class Tracker:
+    """Passes a detection once its object has been seen in enough consecutive frames.
+
+    A confirmed track keeps its number across a short gap; an unconfirmed one starts again.
+    """
+
+    def __init__(self, confirm: int = CONFIRM_FRAMES) -> None:
+        self.confirm = confirm
+        self.tracks: list[_Track] = []
+        self.confirmed = 0
+
+    def update(self, detections: Boxes) -> Array:
+        """Take the next frame. Returns each detection's track number, or 0 if unconfirmed."""
+        continued = self._link(detections)
+        for track in self.tracks:
+            track.missed += 1
+        numbers = np.zeros(len(detections), int)
+        for index, box in enumerate(detections):
+            if track_so_far := continued.get(index):
+                track = track_so_far
+                track.box, track.seen, track.missed = box, track.seen + 1, 0
+            else:
+                track = _Track(box)
+                self.tracks.append(track)
+            if not track.number and track.seen >= self.confirm:
+                self.confirmed += 1
+                track.number = self.confirmed
+            numbers[index] = track.number
+        self.tracks = [
+            track
+            for track in self.tracks
+            if track.missed <= (MAX_GAP_FRAMES if track.number else 0)
+        ]
+        return numbers
+
+    def _link(self, detections: Boxes) -> dict[int, _Track]:
+        """The track that each detection continues, best overlap first."""
+        if not self.tracks:
+            return {}
+        overlap = overlaps(detections, np.array([track.box for track in self.tracks]))
+        close = overlap >= LINK_OVERLAP
+        pairs = np.argwhere(close)[np.argsort(-overlap[close], kind="stable")]
+        links: dict[int, _Track] = {}
+        taken = set()
+        for detection, track in pairs.tolist():
+            if detection not in links and track not in taken:
+                links[detection] = self.tracks[track]
+                taken.add(track)
+        return links
+
+
+def feet_in_band(detections: Boxes, frame_height: int, band: tuple[float, float]) -> Array:
+    """Which boxes end between two shares of the frame's height, measured from the top.
+
+    Feet below the frame count as on its bottom edge.
+    """
+    feet = np.minimum((detections[:, 1] + detections[:, 3]) / frame_height, 1)
+    return (band[0] <= feet) & (feet <= band[1])
+
+
+class Remedies:
+    """Either remedy, both or none, for one sequence."""
+
+    def __init__(self, confirm: int | None = None, feet: tuple[float, float] | None = None) -> None:
+        self.tracker = Tracker(confirm) if confirm else None
+        self.feet = feet
+
+    def filter(self, detections: Boxes, frame_height: int) -> tuple[Boxes, Array | None]:
+        """The next frame's detections that pass, and their track numbers if confirming."""
+        if self.feet:
+            detections = detections[feet_in_band(detections, frame_height, self.feet)]
+        if not self.tracker:
+            return detections, None
+        numbers = self.tracker.update(detections)
+        return detections[numbers > 0], numbers[numbers > 0]
+
+
+def try_remedies(frames: list[Boxes], frame_height: int) -> dict[str, list[Boxes]]:
+    """A sequence's detections after no remedy, each one and both, at their default settings."""
+    choices = {
+        "none": Remedies(),
+        "confirmation": Remedies(confirm=CONFIRM_FRAMES),
+        "feet band": Remedies(feet=FEET_BAND),
+        "both": Remedies(CONFIRM_FRAMES, FEET_BAND),
+    }
+    return {
+        name: [remedies.filter(detections, frame_height)[0] for detections in frames]
+        for name, remedies in choices.items()
+    }
