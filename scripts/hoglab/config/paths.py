@@ -6,10 +6,14 @@ from typing import Annotated
 
 from pydantic import AfterValidator, ValidationInfo
 
+from hoglab.data.public_sets import PUBLIC_SETS
 from hoglab.errors import InputError, nearest_hint
+from hoglab.planning.digests import fingerprint
 
 DEMO_PREFIX = "demo:"
 DEMO_FOLDER = "demo-data"
+DOWNLOAD_STAMP = ".downloaded"
+"""In a downloaded set's folder. It holds the fingerprint that the folder had on arrival."""
 
 
 @dataclass
@@ -28,9 +32,41 @@ class Places:
             self.made_by_rules[str(path)] = str(folder)
             return str(path)
         path = self.data_dir / Path(written).expanduser()
-        if not path.exists():
-            raise InputError(f"{path} does not exist. {_hint(path)}")
-        return str(path)
+        if stamp := self._download_stamp(path):
+            self.made_by_rules[str(path)] = str(stamp)
+            return str(path)
+        return str(path if path.exists() else _only_match(path))
+
+    def _download_stamp(self, path: Path) -> Path | None:
+        """The download's output, if the path is in a public set that is missing or as it came.
+
+        A set that the user has supplied or changed is the user's, and is watched like any folder.
+        """
+        for name, public_set in PUBLIC_SETS.items():
+            folder = self.data_dir / name
+            inside = path.is_relative_to(folder) and path.relative_to(folder).as_posix()
+            if not inside or not public_set.provides(inside):
+                continue
+            stamp = folder / DOWNLOAD_STAMP
+            if not any(folder.glob("*")):
+                return stamp
+            unchanged = stamp.exists() and stamp.read_text() == fingerprint(str(folder.resolve()))
+            return stamp if unchanged and path.exists() else None
+        return None
+
+
+class MissingPathError(InputError):
+    pass
+
+
+def _only_match(path: Path) -> Path:
+    """A `*` in a file's name stands for any text, as long as one file fits."""
+    matches = sorted(path.parent.glob(path.name)) if "*" in path.name else []
+    if not matches:
+        raise MissingPathError(f"{path} does not exist. {_hint(path)}")
+    if len(matches) > 1:
+        raise InputError(f"{path} fits {', '.join(match.name for match in matches)}. Name one.")
+    return matches[0]
 
 
 def _hint(missing: Path) -> str:
@@ -48,6 +84,16 @@ def _resolve(written: str, info: ValidationInfo) -> str:
     assert isinstance(info.context, Places)
     return info.context.resolve(written)
 
+
+def _resolve_if_present(written: str | None, info: ValidationInfo) -> str | None:
+    try:
+        return _resolve(written, info) if written else None
+    except MissingPathError:
+        return None
+
+
+OptionalDataPath = Annotated[str | None, AfterValidator(_resolve_if_present)]
+"""Like `DataPath`, but None where it does not exist."""
 
 DataPath = Annotated[str, AfterValidator(_resolve)]
 """A file or folder to read. After validation it includes `data_dir`."""

@@ -61,8 +61,6 @@ def _are_labels(columns: list[Array]) -> bool:
 
 def _check_labels(check: dict[str, Any], classes: list[str]) -> None:
     path = Path(check["file"])
-    if not path.exists():
-        return
     columns = []
     for name, variable in check["variables"].items():
         columns.append(read_vectors(path, variable).ravel())

@@ -6,6 +6,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.data.boxes import overlaps
+from hoglab.errors import InputError
 
 CONFIRM_FRAMES = 3
 LINK_OVERLAP = 0.3
@@ -41,8 +42,7 @@ class Tracker:
             track.missed += 1
         numbers = np.zeros(len(detections), int)
         for index, box in enumerate(detections):
-            if track_so_far := continued.get(index):
-                track = track_so_far
+            if track := continued.get(index):
                 track.box, track.seen, track.missed = box, track.seen + 1, 0
             else:
                 track = _Track(box)
@@ -74,6 +74,15 @@ class Tracker:
         return links
 
 
+def check_band(band: tuple[float, float]) -> tuple[float, float]:
+    if not 0 <= band[0] < band[1] <= 1:
+        raise InputError(
+            f"the feet band is {band[0]:g} to {band[1]:g}. Give its top, then its bottom, as "
+            "shares of the frame's height: 0.5 and 1 for the lower half."
+        )
+    return band
+
+
 def feet_in_band(detections: Boxes, frame_height: int, band: tuple[float, float]) -> Array:
     """Which boxes end between two shares of the frame's height, measured from the top.
 
@@ -88,7 +97,7 @@ class Remedies:
 
     def __init__(self, confirm: int | None = None, feet: tuple[float, float] | None = None) -> None:
         self.tracker = Tracker(confirm) if confirm else None
-        self.feet = feet
+        self.feet = check_band(feet) if feet else None
 
     def filter(self, detections: Boxes, frame_height: int) -> tuple[Boxes, Array | None]:
         """The next frame's detections that pass, and their track numbers if confirming."""
