@@ -1,13 +1,17 @@
 """The check before the long work: every image is decoded once, and all faults are named at once."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
+from hoglab.arrays import Image
 from hoglab.data.images import read_image
 from hoglab.errors import InputError
 from hoglab.parallel import ordered_map, progress
+
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -22,18 +26,36 @@ class ImageFacts:
 
 def inspect_images(paths: Sequence[Path]) -> list[ImageFacts]:
     """Facts for each path, in order, or one error that names every unreadable file."""
-    results = list(progress(ordered_map(_inspect, paths), "checking images", len(paths)))
-    if faults := [result for result in results if isinstance(result, str)]:
+    return [facts for facts, _ in inspect_each(paths, lambda path, image: None)]
+
+
+def inspect_each(
+    paths: Sequence[Path], keep: Callable[[Path, Image], Kept]
+) -> Iterator[tuple[ImageFacts, Kept]]:
+    """As a stream, with what `keep` makes of each image on the thread that decoded it.
+
+    Nothing more is given after a fault, but the rest is still checked, for the error at the end.
+    """
+    faults: list[str] = []
+
+    def inspect(path: Path) -> tuple[ImageFacts, Kept] | str:
+        try:
+            image = read_image(path)
+            return _facts(path, image), keep(path, image)
+        except InputError as error:
+            return str(error)
+
+    for result in progress(ordered_map(inspect, paths), "checking images", len(paths)):
+        if isinstance(result, str):
+            faults.append(result)
+        elif not faults:
+            yield result
+    if faults:
         heading = f"{len(faults)} of {len(paths)} images cannot be read:"
         raise InputError("\n  ".join([heading, *faults]))
-    return [result for result in results if isinstance(result, ImageFacts)]
 
 
-def _inspect(path: Path) -> ImageFacts | str:
-    try:
-        image = read_image(path)
-    except InputError as error:
-        return str(error)
+def _facts(path: Path, image: Image) -> ImageFacts:
     digest = hashlib.sha256(repr(image.shape).encode())
     digest.update(image.data)
     size = image.shape[1], image.shape[0]

@@ -16,6 +16,8 @@ from hoglab.errors import InputError
 
 MAX_PIXELS = 120_000_000
 JPEG_QUALITY = 90
+SIGNATURE = "Annotated by hoglab"
+"""A comment in the files that hoglab may later replace."""
 
 _ORIENTATION_TAG = 0x0112
 _SIGNS_OF_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error)
@@ -96,17 +98,33 @@ def resize(image: Image, size: tuple[int, ...]) -> Image:
     return cv2.resize(image, (width, height), interpolation=method)
 
 
-def write_image(path: str | Path, image: Image) -> None:
-    PIL.Image.fromarray(image).save(path, quality=JPEG_QUALITY, compress_level=3)
+def write_image(path: str | Path, image: Image, signed: bool = False) -> None:
+    """In the format that the extension names. Only JPEG can be signed."""
+    comment = SIGNATURE if signed else None
+    PIL.Image.fromarray(image).save(path, quality=JPEG_QUALITY, compress_level=3, comment=comment)
+
+
+def is_signed(path: Path) -> bool:
+    try:
+        with _opened(path) as file:
+            return file.info.get("comment") == SIGNATURE.encode()
+    except InputError:
+        return False
+
+
+def check_pixels(width: int, height: int, path: str | Path) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"{path} {_TOO_LARGE}")
 
 
 @contextmanager
 def _opened(path: str | Path) -> Iterator[PIL.Image.Image]:
     try:
         with PIL.Image.open(path) as file:
-            if file.width * file.height > MAX_PIXELS:
-                raise PIL.Image.DecompressionBombError
+            check_pixels(*file.size, path)
             yield file
+    except InputError:
+        raise
     except PIL.Image.DecompressionBombError as error:
         raise InputError(f"{path} {_TOO_LARGE}") from error
     except PIL.UnidentifiedImageError as error:
