@@ -7,6 +7,7 @@ KINDS = {
     "tiny": "tiny.TinyImage",
     "words": "words.BagOfWords",
     "fisher": "fisher.FisherVector",
+    "patches": "patches.PatchFisherVector",
     "gist": "gist.Gist",
     "antifaces": "antifaces.Antifaces",
     "combined": "combined.Combined",
@@ -15,4 +16,8 @@ KINDS = {
 
 PARTS = {
     "pca": "pca.Pca",
+    "sift": "sift.Sift",
+    "pixel_patches": "patches.Patches",
+    "codebook": "words.Codebook",
+    "mixture": "mixture.Mixture",
 }

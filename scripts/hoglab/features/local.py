@@ -1,0 +1,118 @@
+"""Features built on local descriptors: what finds the descriptors, and what encodes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from hoglab.arrays import Array, Image
+from hoglab.component import Component, Count
+from hoglab.data.images import resize
+from hoglab.errors import InputError
+from hoglab.features.base import Feature
+from hoglab.parallel import ordered_map, progress
+
+MIN_SIDE = 64
+"""A shorter side is stretched to this, so that even a thumbnail has descriptors."""
+SAMPLED_IMAGES = 300
+"""A vocabulary looks at this many images, and at more only if they have too few descriptors."""
+
+
+class Descriptors(NamedTuple):
+    values: Array
+    """float32 (N, length)."""
+    positions: Array
+    """float32 (N, 2): x and y of each centre, as shares of the image's width and height."""
+
+    def cells(self, columns: int, rows: int) -> Array:
+        """The cell of a grid over the image that each lies in, counted row by row."""
+        column = np.clip(self.positions[:, 0] * columns, 0, columns - 1).astype(int)
+        row = np.clip(self.positions[:, 1] * rows, 0, rows - 1).astype(int)
+        return row * columns + column
+
+
+@dataclass(kw_only=True, eq=False)
+class Extractor(Component):
+    """Describes many small regions of an image. It learns nothing."""
+
+    mirror: bool = False
+    """Whether mirror images get one descriptor: good unless left differs from right."""
+
+    def extract(self, image: Image) -> Descriptors:
+        raise NotImplementedError
+
+    def extract_sample(self, images: Sequence[Image], index: int) -> Descriptors:
+        return self.extract(images[index])
+
+
+@dataclass(kw_only=True, eq=False)
+class Vocabulary(Component):
+    """A model of the descriptors of training images, learned from a seeded sample of them."""
+
+    extractor: Extractor
+    samples: Count
+
+    def fit(self, images: Sequence[Image]) -> Self:
+        raise NotImplementedError
+
+    def draw_sample(self, images: Sequence[Image], least: int, setting: str) -> Descriptors:
+        """Up to `samples` descriptors. Fewer than `least` is an error that names `setting`."""
+        wanted = max(self.samples, least)
+        quota = -(-wanted // min(len(images), SAMPLED_IMAGES))
+
+        def draw(index: int) -> Descriptors:
+            values, positions = self.extractor.extract_sample(images, index)
+            chosen = np.random.default_rng(index).permutation(len(values))[:quota]
+            return Descriptors(values[chosen], positions[chosen])
+
+        drawn, count = [], 0
+        order = np.random.default_rng(0).permutation(len(images)).tolist()
+        for some in progress(ordered_map(draw, order), "descriptors"):
+            drawn.append(some)
+            count += len(some.values)
+            if count >= wanted:
+                break
+        if count < least:
+            raise InputError(
+                f"{setting}: the training images gave {count} descriptors, and {least} are "
+                f"needed. Lower {setting}, or add images."
+            )
+        return Descriptors(*map(np.vstack, zip(*drawn, strict=True)))
+
+
+@dataclass(kw_only=True, eq=False)
+class Encoding(Feature):
+    """Sums an image's descriptors into one vector. They are dropped as soon as that is done."""
+
+    samples: Count = 100_000
+    """Training descriptors to learn the vocabulary from."""
+
+    def vocabulary(self) -> Vocabulary:
+        raise NotImplementedError
+
+    def encode(self, descriptors: Descriptors) -> Array:
+        raise NotImplementedError
+
+    def fit(self, images: Sequence[Image], labels: Array) -> Self:
+        if not hasattr(self, "vocabulary_"):
+            self.vocabulary_: Any = self.vocabulary().fit(images)
+        return self
+
+    def describe(self, image: Image) -> Array:
+        return self.describe_sample([image], 0)
+
+    def describe_sample(self, images: Sequence[Image], index: int) -> Array:
+        return self.encode(self.vocabulary_.extractor.extract_sample(images, index))
+
+
+def at_least(image: Image, side: int) -> Image:
+    return resize(image, (max(image.shape[1], side), max(image.shape[0], side)))
+
+
+def grid_positions(columns: Array, rows: Array, shape: tuple[int, ...]) -> Array:
+    """`Descriptors.positions` for every pair of these pixel columns and rows, row by row."""
+    positions = np.empty((len(rows), len(columns), 2), np.float32)
+    positions[..., 0] = (columns + 0.5) / shape[1]
+    positions[..., 1] = (rows[:, None] + 0.5) / shape[0]
+    return positions.reshape(-1, 2)

@@ -1,0 +1,64 @@
+"""The vocabulary of Fisher vectors: PCA of descriptors, then a mixture of diagonal Gaussians."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hoglab.arrays import Array, Image
+from hoglab.component import Count
+from hoglab.features.local import Descriptors, Vocabulary
+from hoglab.features.mixture_statistics import mixture_statistics
+from hoglab.features.pca import Pca
+
+ITERATIONS = 25
+VARIANCE_FLOOR = 0.01
+"""A share of each dimension's whole variance: blank regions would collapse a Gaussian."""
+LEAST_VARIANCE = 1e-5
+
+
+@dataclass(kw_only=True, eq=False)
+class Mixture(Vocabulary):
+    """After `fit`: `weights_` (K,), and `means_` and `variances_` (K, components + 2)."""
+
+    gaussians: Count
+    components: Count
+
+    def fit(self, images: Sequence[Image]) -> Self:
+        least = max(self.gaussians, self.components + 1)
+        setting = "gaussians" if least == self.gaussians else "components"
+        sample = self.draw_sample(images, least, setting)
+        self.pca_ = Pca(components=self.components).fit(sample.values)
+        points = self.points(sample)
+        self.weights_, self.means_, self.variances_ = fit_mixture(points, self.gaussians)
+        return self
+
+    def points(self, descriptors: Descriptors) -> Array:
+        """What the mixture models: each descriptor's principal components, then its x and y."""
+        axes = np.pad(self.pca_.axes_, [(0, 2), (0, 0)])
+        points = descriptors.values @ axes.T
+        points -= axes @ self.pca_.mean_
+        x, y = descriptors.positions.T - 0.5
+        points[:, -2], points[:, -1] = np.abs(x) if self.extractor.mirror else x, y
+        return points
+
+
+def fit_mixture(points: Array, gaussians: int) -> tuple[Array, Array, Array]:
+    """Weights, means and variances by EM from random points.
+
+    It runs on the encoder's sparse sums, at several times the speed of scikit-learn's EM.
+    """
+    spread = points.var(axis=0, dtype=np.float64)
+    floor = np.maximum(VARIANCE_FLOOR * spread, LEAST_VARIANCE)
+    weights = np.full(gaussians, 1 / gaussians)
+    means = points[np.random.default_rng(0).choice(len(points), gaussians, replace=False)]
+    variances = np.tile(np.maximum(0.3 * spread, floor), (gaussians, 1))
+    everywhere = np.zeros(len(points), int)
+    for _ in range(ITERATIONS):
+        statistics = mixture_statistics(points, everywhere, 1, weights, means, variances)
+        counts, sums, squares = (total[0].astype(np.float64) for total in statistics)
+        counts += 1e-3  # A Gaussian may be left with no points.
+        weights, means = counts[:, 0] / counts.sum(), sums / counts
+        variances = np.maximum(squares / counts - means**2, floor)
+    return weights.astype(np.float32), means.astype(np.float32), variances.astype(np.float32)

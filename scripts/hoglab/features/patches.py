@@ -1,0 +1,83 @@
+"""Fisher vectors of small pixel patches: the texture, brightness and colour that SIFT drops."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import cv2
+import numpy as np
+from annotated_types import Ge, Le
+
+from hoglab.arrays import Array, Image
+from hoglab.compiled import kernel
+from hoglab.component import Count
+from hoglab.data.images import resize, to_rgb
+from hoglab.features.fisher import FisherEncoding
+from hoglab.features.local import MIN_SIDE, Descriptors, Extractor, at_least, grid_positions
+
+SIDE = 5
+LENGTH = SIDE * SIDE + 3
+OCTAVES = 3
+CONTRAST_FLOOR = 50.0
+"""Added to a patch's summed deviations, in grey levels, so that noise is not blown up."""
+COLOUR_SCALES = np.array([1 / 255, 1 / 64, 1 / 64], np.float32)
+"""Bring mean Y, Cr and Cb to about the spread of the other values."""
+
+
+@dataclass(kw_only=True, eq=False)
+class Patches(Extractor):
+    """5x5 patches of normalised contrast, with their mean colour, in each of three octaves."""
+
+    step: Count
+
+    def extract(self, image: Image) -> Descriptors:
+        image = cv2.cvtColor(to_rgb(at_least(image, MIN_SIDE)), cv2.COLOR_RGB2YCrCb)
+        values, positions = [], []
+        for octave in range(OCTAVES):
+            level = resize(image, (image.shape[1] >> octave, image.shape[0] >> octave))
+            step = max(self.step >> octave, 1)
+            rows, columns = (np.arange(0, extent - SIDE + 1, step) for extent in level.shape[:2])
+            means = cv2.boxFilter(level, cv2.CV_32F, (SIDE, SIDE), anchor=(0, 0))
+            values.append(_describe(level, means, rows, columns, self.mirror))
+            positions.append(grid_positions(columns + SIDE // 2, rows + SIDE // 2, level.shape))
+        return Descriptors(np.vstack(values), np.vstack(positions))
+
+
+@dataclass(kw_only=True, eq=False)
+class PatchFisherVector(FisherEncoding):
+    components: Annotated[int, Ge(1), Le(LENGTH)] = 24
+    """Principal components to keep of each patch's 28 values."""
+    step: Count = 4
+    """Pixels between patches."""
+    mirror: bool = False
+    """Whether a patch and its mirror image count as one: good unless left differs from right."""
+
+    def extractor(self) -> Patches:
+        return Patches(step=self.step, mirror=self.mirror)
+
+
+@kernel
+def _describe(level: Array, means: Array, rows: Array, columns: Array, mirror: bool) -> Array:
+    values = np.empty((len(rows) * len(columns), LENGTH), np.float32)
+    index = 0
+    for top in rows:
+        for left in columns:
+            lean = 0
+            for y in range(top, top + SIDE):
+                lean += np.int64(level[y, left + SIDE - 1, 0]) - np.int64(level[y, left, 0])
+            first, direction = (left + SIDE - 1, -1) if mirror and lean < 0 else (left, 1)
+            mean, spread = means[top, left, 0], np.float32(CONTRAST_FLOOR)
+            for y in range(SIDE):
+                for x in range(SIDE):
+                    pixel = level[np.uint64(top + y), np.uint64(first + direction * x), 0]
+                    values[index, y * SIDE + x] = np.float32(pixel) - mean
+                    spread += abs(np.float32(pixel) - mean)
+            scale = np.float32(1) / spread
+            for at in range(values.shape[1] - 3):
+                deviation = values[index, at]
+                values[index, at] = np.copysign(np.sqrt(abs(deviation) * scale), deviation)
+            for channel in range(3):
+                values[index, SIDE * SIDE + channel] = (
+                    means[top, left, channel] * COLOUR_SCALES[channel]
+                )
+            index += 1
+    return values
