@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from hoglab.arrays import Image
-from hoglab.data.images import read_image
+from hoglab.data.images import read_image, resize, to_grey
 from hoglab.errors import InputError
 from hoglab.parallel import ordered_map, progress
 
@@ -22,6 +22,8 @@ class ImageFacts:
     digest: str
     """Of the decoded pixels, so it is the same for copies that differ in their metadata."""
     colour: bool
+    thumbnail: Image = field(compare=False, repr=False)
+    """16x16 and grey."""
 
 
 def inspect_images(paths: Sequence[Path]) -> list[ImageFacts]:
@@ -59,4 +61,5 @@ def _facts(path: Path, image: Image) -> ImageFacts:
     digest = hashlib.sha256(repr(image.shape).encode())
     digest.update(image.data)
     size = image.shape[1], image.shape[0]
-    return ImageFacts(path, size, digest.hexdigest()[:32], colour=image.ndim == 3)
+    thumbnail = resize(to_grey(image), (16, 16))
+    return ImageFacts(path, size, digest.hexdigest()[:32], image.ndim == 3, thumbnail)
