@@ -13,5 +13,22 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/data.smk"
+include: "rules/features.smk"
+include: "rules/pca.smk"
+include: "rules/train.smk"
+include: "rules/sweeps.smk"
+include: "rules/evaluate.smk"
+include: "rules/downloads.smk"
+include: "rules/apply.smk"
+include: "rules/proposals.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        "<results>/report.html",
+        # Named here too, so that a deleted result comes back even when the page is up to date.
+        [plan.results() + plan.sections() for plan in PLANS.values()],

@@ -15,8 +15,11 @@ sys.path.insert(0, str(SCRIPTS))
 from hoglab.config.loading import load_config
 from hoglab.errors import InputError
 from hoglab.planning.digests import digest
+from hoglab.planning.interpreter import call_python_by_name
 from hoglab.planning.jobs import job_parameters
 from hoglab.planning.plan import plan_study
+
+call_python_by_name()
 
 try:
     CONFIG, PLACES = load_config(config, workflow.pathvars.apply("<results>"))
@@ -25,10 +28,15 @@ except InputError as error:
 
 PLANS = {study.name: plan_study(study, PLACES) for study in CONFIG.studies}
 
+# Two jobs side by side waste less than one job on two threads, so none takes all the cores.
+THREADS = lambda wildcards: max(1, min(8, workflow.cores // 2))
+
 
 wildcard_constraints:
     study="|".join(map(re.escape, PLANS)),
     shard=r"\d+",
+    feature="(?!fusion/)[^/]+",
+    classifier="[^/.]+",
 
 
 def studies(task):
@@ -37,14 +45,19 @@ def studies(task):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def planned(method):
-    """Ask the study's plan, giving it the job's other wildcards by name."""
+def planned_by(function):
+    """Call a function with the study's plan, and the job's other wildcards by name."""
 
     def ask(wildcards):
-        others = {name: value for name, value in wildcards.items() if name != "study"}
-        return getattr(PLANS[wildcards.study], method)(**others)
+        others = dict(wildcards.items())
+        return function(PLANS[others.pop("study")], **others)
 
     return ask
+
+
+def planned(method):
+    """The same for a method of the plan."""
+    return planned_by(lambda plan, **others: getattr(plan, method)(**others))
 
 
 def job(script, settings=lambda wildcards: {}):

@@ -1,12 +1,4 @@
-"""Named targets: everything, one stage of every study, or one study."""
-
-
-rule all:
-    default_target: True
-    input:
-        "<results>/report.html",
-        # Named here too, so that a deleted result comes back even when the page is up to date.
-        [plan.results() + plan.sections() for plan in PLANS.values()],
+"""Named targets: one stage of every study, or one study."""
 
 
 for stage in ("data", "features", "pca", "train", "sweeps", "evaluate", "detect"):

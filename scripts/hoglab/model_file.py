@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -34,7 +35,7 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-def save(model: Component, path: str | Path, compress: bool = False) -> None:
+def save(model: Component | Sequence[Component], path: str | Path, compress: bool = False) -> None:
     arrays: dict[str, Any] = {}
     metadata = {"format": "hoglab", "version": FORMAT_VERSION, "model": _pack(model, arrays)}
     write = np.savez_compressed if compress else np.savez

@@ -5,7 +5,9 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,6 +41,18 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """For work spread by `ordered_map`, whose threads would otherwise each start more."""
+    return _native_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _native_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:

@@ -26,7 +26,7 @@ class Svm(ComparingClassifier):
     C: Positive = 2.0
     """The cost of a margin violation; larger fits the training data more tightly."""
     kernel: Literal["linear", "rbf", "chi2", "intersection"] = "linear"
-    """`rbf` and `chi2` are exponentials of a distance; `chi2` and `intersection` need histograms."""
+    """The kernel. `chi2` and `intersection` are for histograms."""
     gamma: Positive = 1.0
     """For `rbf` and `chi2`: the kernel is exp(-gamma x distance / mean training distance)."""
     multiclass: Literal["one-against-all", "one-against-one"] = "one-against-all"

@@ -16,3 +16,5 @@ class Study(Strict):
     """Shown at the top of the report: the place to credit the data's makers."""
     seed: Annotated[int, Ge(0), Le(2**31)] = 0
     """Seeds the splits and the sampling."""
+    shards: Annotated[int, Ge(1), Le(1000)] = 1
+    """Jobs to split each pass over the images into, so that a cluster's nodes can share it."""

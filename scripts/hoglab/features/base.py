@@ -10,7 +10,7 @@ from hoglab.arrays import Array, Image
 from hoglab.component import Component, Size
 from hoglab.data.images import resize, to_grey
 from hoglab.exhibits import Exhibit
-from hoglab.parallel import ordered_map, progress
+from hoglab.parallel import ordered_map, progress, single_threaded_blas
 
 MAX_DERIVED_SIDE = 96
 
@@ -24,6 +24,9 @@ class Feature(Component):
 
     supervised: ClassVar[bool] = False
     """Whether `fit` learns from the labels. If so, it is fitted again for each validation fold."""
+
+    takes_vectors: ClassVar[bool] = False
+    """Whether it reads precomputed vectors in place of images."""
 
     def vocabulary(self) -> Component | None:
         """An unfitted model with a `fit(images)`, which features with equal ones share.
@@ -39,15 +42,24 @@ class Feature(Component):
     def describe(self, image: Image) -> Array:
         raise NotImplementedError
 
+    def describe_sample(self, images: Sequence[Image], index: int) -> Array:
+        """For a feature that needs more than the pixels, such as the file's path."""
+        return self.describe(images[index])
+
     def transform(self, images: Sequence[Image]) -> Array:
         """float32 vectors, a row for each image."""
-        rows = ordered_map(lambda index: self.describe(images[index]), range(len(images)))
+        rows = ordered_map(lambda index: self.describe_sample(images, index), range(len(images)))
         vectors = np.empty((0, 0), np.float32)
-        for index, row in enumerate(progress(rows, self.family_and_kind()[1], len(images))):
-            if index == 0:
-                vectors = np.empty((len(images), len(row)), np.float32)
-            vectors[index] = row
+        with single_threaded_blas():
+            for index, row in enumerate(progress(rows, self.family_and_kind()[1], len(images))):
+                if index == 0:
+                    vectors = np.empty((len(images), len(row)), np.float32)
+                vectors[index] = row
         return vectors
+
+    def as_picture(self, vector: Array) -> Array | None:
+        """The vector as an image, if its values are pixels. PCA's axes are then drawn as such."""
+        return None
 
     def exhibits(self, images: Sequence[Image], labels: Array) -> list[Exhibit]:
         """Figures of the fitted feature. It may try itself on these training samples."""

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from hoglab.data.files import is_junk
+
 LIBRARY = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*(?:from|import) (hoglab[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
@@ -44,7 +46,7 @@ def _file_states(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
     if real in above:  # A link that leads back up.
         return
     for entry in os.scandir(folder):
-        if entry.name.startswith(".") or entry.name.lower() == "thumbs.db":
+        if is_junk(entry.name):
             continue
         if entry.is_dir():
             yield from _file_states(entry.path, (*above, real))

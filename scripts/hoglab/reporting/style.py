@@ -1,6 +1,5 @@
-"""The look of every plot, and the wording of numbers."""
+"""The look of every plot."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
@@ -51,13 +50,3 @@ def log_scale(axes: Any, which: str) -> None:
     axis = getattr(axes, f"{which}axis")
     axis.set_major_formatter(lambda value, _: f"{value:g}")
     axis.set_minor_formatter("")
-
-
-def percent(fraction: float) -> str:
-    return f"{100 * fraction:.1f}%"
-
-
-def listed(words: Iterable[str]) -> str:
-    """'a, b and c'."""
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last

@@ -1,0 +1,43 @@
+# hoglab's demo, and a starting point for your own studies. docs/config.md lists every key.
+#
+# Your own classifier needs only this, with a folder of images for each class:
+#
+#   - name: plants
+#     task: classify
+#     train: {images: photos/train}
+#
+# Your own detector needs only this, with boxes as VOC, COCO, YOLO, MOT or CSV:
+#
+#   - name: birds
+#     task: detect
+#     train: {images: birds/train, boxes: birds/train.json}
+#
+# Paths that start with `demo:` lead to data that the workflow makes from scikit-image's photographs.
+
+studies:
+  - name: demo-crops
+    task: classify
+    description: Drawn walkers against their backgrounds, in 25x50 crops.
+    train: {images: "demo:walkers/train", boxes: "demo:walkers/train.csv", crop: [25, 50], per_class: 400}
+    test: {images: "demo:walkers/test", boxes: "demo:walkers/test.csv", crop: [25, 50]}
+    folds: 3
+    features: # name -> settings; `kind` defaults to the name
+      intensity: {}
+      hog: {cell: 5}
+      lrf: {branches: 16}
+    classifiers: # each runs on every feature, unless its `features` lists some
+      svm: {C: 2, sweep: {C: [1e-3, 0.01, 0.1, 1, 10]}}
+      gmm: {K: 2, pca: 20, features: [hog], sweep: {K: [1, 2, 3, 5], pca: [5, 10, 20, 40]}}
+    fusion: {members: [hog/svm, lrf/svm], rules: [mean, max]}
+
+  - name: demo-textures
+    task: classify
+    description: Six textures, in blurred and noisy patches of photographs.
+    train: {images: "demo:textures/train"}
+    test: {images: "demo:textures/test"}
+    features:
+      tiny: {}
+      words: {words: 50, samples: 10000, levels: [0, 1]}
+    classifiers:
+      knn: {k: 3, sweep: {k: [1, 3, 5, 7, 9]}}
+      svm: {kernel: chi2, C: 10, features: [words]}

@@ -1,0 +1,68 @@
+"""A classify study's samples: checked, decoded once, and split."""
+
+
+rule generate_demo:
+    output:
+        folder=directory("<results>/demo-data"),
+    log:
+        "<results>/.logs/generate_demo.log",
+    benchmark:
+        "<results>/.logs/generate_demo.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    params:
+        job=job("generate_demo"),
+    script:
+        "../scripts/generate_demo.py"
+
+
+rule load_samples:
+    input:
+        planned("source_inputs"),
+    output:
+        samples=directory("<results>/{study}/work/samples"),
+    log:
+        "<results>/{study}/logs/load_samples.log",
+    benchmark:
+        "<results>/{study}/benchmarks/load_samples.tsv"
+    wildcard_constraints:
+        study=studies("classify"),
+    conda:
+        ENVIRONMENT
+    threads: THREADS
+    resources:
+        mem_mb=memory(2000),
+        runtime=minutes(30),
+    params:
+        job=job("load_samples", planned("sample_settings")),
+    script:
+        "../scripts/load_samples.py"
+
+
+rule draw_samples:
+    input:
+        samples=rules.load_samples.output.samples,
+    output:
+        figures=figures("samples", "Samples"),
+        table="<results>/{study}/tables/samples.csv",
+        left_out="<results>/{study}/tables/left_out.csv",
+    log:
+        "<results>/{study}/logs/draw_samples.log",
+    benchmark:
+        "<results>/{study}/benchmarks/draw_samples.tsv"
+    wildcard_constraints:
+        study=studies("classify"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(800),
+        runtime=minutes(5),
+    params:
+        job=job("draw_samples"),
+    script:
+        "../scripts/draw_samples.py"

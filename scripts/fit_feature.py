@@ -1,0 +1,21 @@
+"""Fit a feature on the training images, and for each fold if it learns from labels."""
+
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.data.samples import Samples
+from hoglab.data.shards import shards_by_feature
+from hoglab.features.per_fold import combine_views, fit_views
+from hoglab.model_file import load, save
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+samples = Samples.load(snakemake.input.samples)
+if parts := [load(part) for part in snakemake.input.parts]:
+    vectors = shards_by_feature(snakemake.input.part_vectors)
+    views = combine_views(job["feature"], samples, parts, vectors)
+else:
+    views = fit_views(job["feature"], samples, *map(load, snakemake.input.vocabulary))
+save(views, snakemake.output.feature)

@@ -1,0 +1,44 @@
+"""Late fusion: one decision from those of several models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from hoglab.arrays import Array
+from hoglab.classifiers.image_classifier import ImageClassifier, Labeller
+
+Rule = Literal["mean", "max"]
+UNCALIBRATED = (1.0, 0.0)
+
+
+@dataclass(kw_only=True, eq=False)
+class Fusion(Labeller):
+    members: list[ImageClassifier]
+    rule: Rule
+    calibrations: list[tuple[float, float]]
+    """Each member's scale and offset."""
+
+    def decision_function(self, images: Sequence[Any]) -> Array:
+        return self.fuse([member.decision_function(images) for member in self.members])
+
+    def fuse(self, decisions: Sequence[Array]) -> Array:
+        pairs = zip(decisions, self.calibrations, strict=True)
+        calibrated = [scale * values + offset for values, (scale, offset) in pairs]
+        return np.mean(calibrated, axis=0) if self.rule == "mean" else np.max(calibrated, axis=0)
+
+
+def are_alike(members: Sequence[ImageClassifier]) -> bool:
+    """Whether their decision values share a scale, as the margins of SVMs do."""
+    return len({type(member.classifier) for member in members}) == 1
+
+
+def calibrate(decisions: Array, labels: Array) -> tuple[float, float]:
+    """The scale and offset that turn validation decisions into log-odds (Platt scaling)."""
+    from sklearn.linear_model import LogisticRegression
+
+    truth = labels if decisions.ndim == 1 else labels[:, None] == np.arange(decisions.shape[1])
+    spread = float(decisions.std()) or 1.0
+    line = LogisticRegression(C=100).fit(decisions.reshape(-1, 1) / spread, truth.ravel())
+    return float(line.coef_[0, 0]) / spread, float(line.intercept_[0])

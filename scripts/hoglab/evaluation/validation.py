@@ -1,0 +1,112 @@
+"""Cross-validation that does shared work once: PCA, and distance or Gram matrices."""
+
+from collections.abc import Callable
+from copy import copy
+
+import numpy as np
+
+from hoglab.arrays import Array
+from hoglab.classifiers.base import Classifier
+from hoglab.classifiers.comparing import ComparingClassifier
+from hoglab.data.folds import Folds
+from hoglab.data.shards import Shards, take_rows
+from hoglab.evaluation.outcome import Outcome
+from hoglab.features.pca import Pca
+
+USUAL_PCA = 20
+MAX_SHARED_COMPARISONS = 6000**2
+"""Entries of a matrix that is kept for reuse."""
+
+
+class View:
+    """One matrix of vectors, with what has been derived from its training rows."""
+
+    def __init__(self, vectors: Array, folds: Folds, pca: Pca | None = None) -> None:
+        self.vectors, self.training, self.labels = vectors, folds.fitting(), folds.labels
+        self._pca = pca
+        self._projected: Array | None = None
+        self._compared: tuple[object, Array] = (None, np.empty(0))
+
+    def decide(self, classifier: Classifier, fit_rows: Array, rows: Array, whole: bool) -> Array:
+        """Fit on `fit_rows`, and score `rows`. Unless `whole`, the model is not fit to be saved."""
+        vectors = self._reduced(classifier)
+        labels = self.labels[fit_rows]
+        small = len(self.training) ** 2 <= MAX_SHARED_COMPARISONS
+        if not (isinstance(classifier, ComparingClassifier) and small):
+            classifier.learn(take_rows(vectors, fit_rows), labels)
+            return classifier.decide(vectors)[rows] if whole else classifier.decide(vectors[rows])
+        compared = self._comparisons(classifier, vectors)
+        columns = np.searchsorted(self.training, fit_rows)
+        classifier.learn_compared(compared[fit_rows][:, columns], labels)
+        if whole:
+            classifier.remember(vectors[fit_rows[classifier.kept_]])
+        return classifier.decide_compared(compared[rows][:, columns[classifier.kept_]])
+
+    def _reduced(self, classifier: Classifier) -> Array:
+        """PCA sees no labels, so one analysis of all the training rows serves every fold."""
+        classifier.pca_ = None
+        if not classifier.pca:
+            return self.vectors
+        if not self._pca or self._pca.components < classifier.pca:
+            self._pca = Pca(components=classifier.pca).fit(take_rows(self.vectors, self.training))
+            self._projected = None
+        if self._projected is None:
+            self._projected = self._pca.transform(self.vectors)
+        classifier.pca_ = self._pca.truncated(classifier.pca)
+        return self._projected[:, : classifier.pca]
+
+    def _comparisons(self, classifier: ComparingClassifier, vectors: Array) -> Array:
+        """Of every row with the training rows."""
+        key = (classifier.comparison, classifier.pca)
+        if self._compared[0] != key:
+            self._compared = key, classifier.compare(vectors, take_rows(vectors, self.training))
+        return self._compared[1]
+
+
+class Validator:
+    """Tries classifiers on one feature. `vectors(f)` must not have learned from fold f's labels."""
+
+    def __init__(
+        self,
+        folds: Folds,
+        final: Array,
+        vectors: Callable[[int], Array] | None = None,
+        pca: Pca | None = None,
+    ) -> None:
+        self.folds = folds
+        self.final = View(final, folds, pca)
+        self.views = {
+            fold: View(vectors(fold), folds) if vectors else self.final
+            for fold, _ in folds.held_out()
+        }
+
+    @classmethod
+    def of_shards(cls, folds: Folds, shards: Shards, pca: Pca | None = None) -> "Validator":
+        by_fold = (lambda fold: shards.view(fold + 1)) if shards.views > 1 else None
+        return cls(folds, shards.view(), by_fold, pca)
+
+    def run(self, classifier: Classifier, whole: bool = True) -> Outcome:
+        """Validate a classifier, and leave it fitted on all the training rows."""
+        folds = self.folds
+        by_fold = [
+            (rows, self.views[fold].decide(copy(classifier), folds.fitting(fold), rows, False))
+            for fold, rows in folds.held_out()
+        ]
+        rows, held_out = (np.concatenate(column) for column in zip(*by_fold, strict=True))
+        train, test = folds.rows("train"), folds.rows("test")
+        final = self.final.decide(classifier, folds.fitting(), np.append(train, test), whole)
+        decisions = {
+            "train": final[: len(train)],
+            "validation": held_out[np.argsort(rows)],
+            "test": final[len(train) :],
+        }
+        width = self.final.vectors.shape[1]
+        reduced = classifier.pca or min(width, USUAL_PCA)
+        notes = {
+            "classifier": classifier.spec(),
+            "width": width,
+            "parameters": classifier.free_parameters(width),
+            "pca": classifier.pca or f"none; {reduced} for comparison",
+            "reduced_parameters": classifier.free_parameters(reduced),
+        }
+        return Outcome(decisions, notes)

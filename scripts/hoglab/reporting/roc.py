@@ -1,0 +1,72 @@
+"""ROC curves of a two-class study, and what fusion adds."""
+
+from hoglab.evaluation.comparison import Comparison
+from hoglab.evaluation.outcome import FALSE_RATES
+from hoglab.reporting.section import Section
+from hoglab.reporting.style import log_scale, panels
+from hoglab.reporting.wording import METRIC_NAMES, against_noise, figure_of, listed, percent
+
+
+def show_roc(section: Section, comparison: Comparison, table: str, convention: str) -> None:
+    configured = [m for m in comparison.outcomes if "." not in m and not m.startswith("fusion/")]
+    tuned = [model for model in comparison.outcomes if "." in model]
+    fused = [model for model in comparison.outcomes if model.startswith("fusion/")]
+    members = comparison.outcomes[fused[0]].notes["members"] if fused else []
+    groups = {
+        "configured": (configured, "the models as configured"),
+        "tuned": (tuned, "the tuned models"),
+        "fusion": (members + fused, "the fused models and their members"),
+    }
+    for name, (models, subject) in groups.items():
+        if models:
+            caption = f"Test ROC curves of {subject}. The right panel spreads out the low rates."
+            section.figure(f"roc-{name}", _curves(comparison, models), caption, table)
+    if convention == "antiface":
+        figure, (axes,) = panels(size=(8, 4.4))
+        for model in dict.fromkeys(
+            f"{m}.tuned" if f"{m}.tuned" in tuned else m for m in configured
+        ):
+            false, true, _ = comparison.roc(model)
+            axes.plot(true, 1 - false, label=model)
+        positive = comparison.folds.classes[1]
+        axes.set(xlabel=f"Share of {positive} found", ylabel="1 - share of the rest accepted")
+        figure.legend(loc="outside right upper")
+        section.figure("roc-antiface", figure, "The same in the Antiface convention.", table)
+    rows = [
+        {"Model": model, "AUC": f"{metrics['auc']:.4f}"}
+        | {f"TPR at FPR {r:.1%}": percent(metrics[f"tpr_at_fpr_{r}"]) for r in FALSE_RATES}
+        for model in comparison.outcomes
+        for metrics in [comparison.metrics(model)]
+    ]
+    section.table(rows, "Test AUC, and true positive rates at fixed false positive rates.", table)
+
+
+def describe_fusion(section: Section, comparison: Comparison) -> None:
+    if not (fused := [model for model in comparison.outcomes if model.startswith("fusion/")]):
+        return
+    winner, metric = comparison.best(fused), comparison.metric
+    notes = comparison.outcomes[winner].notes
+    member = comparison.best(notes["members"])
+    values = "values, calibrated on validation data," if notes["calibrated"] else "values"
+    section.text(f"Fusion joins the decision {values} of {listed(notes['members'])}.")
+    shown = {m: figure_of(metric, comparison.metrics(m).get(metric)) for m in [*fused, member]}
+    others = [f"{shown[model]} for {model}" for model in shown if model != winner]
+    section.finding(
+        f"Of the fusion rules, validation prefers {winner}. Its test {METRIC_NAMES[metric]} is "
+        f"{shown[winner]}, against {listed(others)}, the best member. Its errors differ from "
+        f"that member's by an amount that is {against_noise(comparison.p_value(winner, member))}."
+    )
+
+
+def _curves(comparison: Comparison, models: list[str]) -> object:
+    figure, (whole, low) = panels(2, size=(5.1, 3.9))
+    for model in models:
+        false, true, _ = comparison.roc(model)
+        whole.plot(false, true, label=f"{model} ({comparison.metrics(model)['auc']:.3f})")
+        low.plot(false, true)
+    for axes in (whole, low):
+        axes.set(xlabel="False positive rate", ylabel="True positive rate", ylim=(0, 1.01))
+    log_scale(low, "x")
+    low.set_xlim(max(1 / (comparison.labels() == 0).sum(), 1e-4) * 0.9, 1)
+    figure.legend(loc="outside right upper", title="Model (AUC)")
+    return figure

@@ -1,0 +1,114 @@
+"""Sweeps as curves: a figure for each setting, and a panel for each model."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hoglab.evaluation.outcome import higher_is_better
+from hoglab.reporting.section import Section
+from hoglab.reporting.style import SPLIT_COLOURS, log_scale, panels
+from hoglab.reporting.wording import METRIC_NAMES, figure_of, listed
+
+LevelLines = dict[str, tuple[str, dict[str, float]]]
+"""For a swept model: another model's name, and its figure on each split."""
+
+CAPACITY = ("C", "K", "pca", "gamma")
+"""Settings that fit the training data more tightly as they grow."""
+
+
+def read_sweeps(models: list[str], files: list[str]) -> pd.DataFrame:
+    """The tables that `Sweep` wrote, as one."""
+    options: dict[str, Any] = {"dtype": {"point": str}, "keep_default_na": False, "na_values": ""}
+    tables = [pd.read_csv(file, **options) for file in files]
+    return pd.concat(tables, keys=models, names=["model"]).reset_index("model")
+
+
+def show_sweeps(
+    section: Section, sweeps: pd.DataFrame, table: str | Path, levels: LevelLines | None = None
+) -> None:
+    impossible = sweeps[sweeps.problem.notna()]
+    sweeps = sweeps[sweeps.value.notna()]
+    rows = []
+    for setting, of_setting in sweeps.groupby("setting", sort=False):
+        metric = of_setting.metric.iloc[0]
+        by_model = of_setting.groupby("model", sort=False)
+        figure, all_axes = panels(len(by_model), size=(5.5 if len(by_model) == 1 else 3.4, 3))
+        overfitting = []
+        for axes, (model, points) in zip(all_axes, by_model, strict=True):
+            curves = _curves(points)
+            best = higher_is_better(metric, curves).idxmax()
+            _draw_panel(axes, curves, best, metric, (levels or {}).get(model))
+            axes.set(title=model, xlabel=setting)
+            rows.append({"Model": model, "Setting": setting} | _best_cells(curves, best, metric))
+            if setting in CAPACITY and _overfits(curves, best["validation"], metric):
+                overfitting.append(f"{best['validation']} for {model}")
+        lines = {line.get_label(): line for axes in all_axes for line in axes.lines}
+        named = {label: line for label, line in lines.items() if not label.startswith("_")}
+        figure.legend(named.values(), named, loc="outside upper center", ncols=5)
+        caption = f"{setting} swept, with all else as configured. Rings mark each curve's best."
+        section.figure(f"sweep-{setting}", figure, caption, table)
+        if overfitting:
+            section.finding(
+                f"Overfitting begins past {setting} = {listed(overfitting)}: from there, "
+                "validation gets worse while training does not."
+            )
+    caption = "The best value on each curve. Only the validation column chooses anything."
+    section.table(rows, caption, table)
+    rows = [
+        {"Model": row.model, "Point": f"{row.setting} = {row.point}", "Why": row.problem}
+        for row in impossible.itertuples()
+    ]
+    section.table(rows, "Points that could not be tried.", table)
+
+
+def _curves(points: pd.DataFrame) -> pd.DataFrame:
+    """A row for each point, numbers in order, and a column for each split."""
+    curves = points.pivot_table("value", "point", "split", sort=False)
+    numbers = pd.to_numeric(curves.index, errors="coerce")
+    labels = [p if np.isnan(n) else f"{n:g}" for p, n in zip(curves.index, numbers, strict=True)]
+    return curves.set_axis(labels).iloc[np.argsort(numbers, kind="stable")]
+
+
+def _draw_panel(
+    axes: Any,
+    curves: pd.DataFrame,
+    best: pd.Series,
+    metric: str,
+    level: tuple[str, dict[str, float]] | None,
+) -> None:
+    scale = 1 if metric == "auc" else 100
+    x = pd.to_numeric(curves.index, errors="coerce").to_numpy(float)
+    if np.isnan(x).any():
+        x = np.arange(len(curves))
+        axes.set_xticks(x, curves.index)
+    else:
+        if x[0] > 0 and x[-1] / x[0] > 25:
+            log_scale(axes, "x")
+        if len(x) <= 7 or (len(x) <= 12 and max(map(len, curves.index)) <= 2):
+            axes.set_xticks(x, curves.index)
+    for split in curves:
+        colour, at = SPLIT_COLOURS[split], curves.index.get_loc(best[split])
+        axes.plot(x, scale * curves[split], "o-", color=colour, markersize=3, label=split)
+        axes.plot(x[at], scale * curves[split].iloc[at], "o", color=colour, ms=9, mfc="none")
+        if level and split in level[1]:
+            label = f"{level[0]}, {split}"
+            axes.axhline(scale * level[1][split], color=colour, linestyle="--", label=label)
+    axes.set_ylabel(METRIC_NAMES[metric] + ("" if metric == "auc" else " (%)"))
+
+
+def _best_cells(curves: pd.DataFrame, best: pd.Series, metric: str) -> dict[str, str]:
+    return {
+        f"Best on {split}": f"{best[split]} ({figure_of(metric, curves.at[best[split], split])})"
+        for split in SPLIT_COLOURS
+        if split in curves
+    }
+
+
+def _overfits(curves: pd.DataFrame, best: str, metric: str) -> bool:
+    numbered = curves[pd.to_numeric(curves.index, errors="coerce").notna()]
+    if best not in numbered.index:
+        return False
+    gain = higher_is_better(metric, numbered.iloc[-1] - numbered.loc[best])
+    return bool(gain["validation"] < -0.002 and gain["train"] >= 0)

@@ -1,0 +1,40 @@
+"""Sweep the settings of a classifier and its feature, and train with the best."""
+
+from typing import TYPE_CHECKING
+
+from pandas import DataFrame
+
+from _job import start
+from hoglab.classifiers.image_classifier import ImageClassifier
+from hoglab.data.folds import Folds
+from hoglab.data.shards import shards_by_feature
+from hoglab.data.tables import write_table
+from hoglab.evaluation.outcome import deciding_metric
+from hoglab.evaluation.sweeps import COLUMNS, Point, Sweep, classifier_points
+from hoglab.evaluation.validation import Validator
+from hoglab.model_file import load, save
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+folds = Folds.load(snakemake.input.samples)
+configured = snakemake.wildcards.feature
+shards = dict(zip(job["features"], shards_by_feature(snakemake.input.vectors), strict=True))
+sweep = Sweep(
+    folds,
+    lambda feature: Validator.of_shards(folds, shards[feature]),
+    configured,
+    job["classifier"],
+    deciding_metric(job["metric"], folds),
+)
+points = classifier_points(configured, job["sweep"]) + [Point(*p) for p in job["feature_points"]]
+winner, classifier, outcome = sweep.run(points)
+
+feature = load(snakemake.input.features[job["features"].index(winner)])[0]
+model = ImageClassifier(
+    classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
+)
+save(model, snakemake.output.model)
+outcome.save(snakemake.output.outcome)
+write_table(DataFrame(sweep.rows, columns=COLUMNS).round(6), snakemake.output.table)

@@ -1,0 +1,27 @@
+"""Validate and train one classifier on one feature, at its configured settings."""
+
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.classifiers.image_classifier import ImageClassifier
+from hoglab.component import build
+from hoglab.data.folds import Folds
+from hoglab.data.shards import Shards
+from hoglab.evaluation.validation import Validator
+from hoglab.model_file import load, save
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+folds = Folds.load(snakemake.input.samples)
+shards = Shards(snakemake.input.vectors)
+classifier = build("classifiers", job["classifier"])
+outcome = Validator.of_shards(folds, shards, *map(load, snakemake.input.pca)).run(classifier)
+
+feature = load(snakemake.input.feature)[0]
+model = ImageClassifier(
+    classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
+)
+save(model, snakemake.output.model)
+outcome.save(snakemake.output.outcome)
