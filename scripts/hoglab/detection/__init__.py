@@ -9,4 +9,7 @@ KINDS = {
 PARTS = {
     "detector": "detector.Detector",
     "window": "window.Window",
+    "cascade": "cascade.Cascade",
+    "verifier": "verifier.Verifier",
+    "network": "network.Network",
 }

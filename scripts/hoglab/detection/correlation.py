@@ -48,14 +48,16 @@ def _add_taps(values: Array, steps: Array, template: Array, scores: Array) -> No
         offsets[tap] = plane * steps[0] + row * steps[1] + column
         weights[tap] = template[plane, row, column]
     for start in range(0, len(scores), CHUNK):
-        # Sums of its own tell the compiler that writing them changes no input.
-        sums = np.zeros(min(CHUNK, len(scores) - start), np.float32)
+        sums = scores[start : start + CHUNK]
         for first in range(0, taps, TAPS_AT_ONCE):
+            # Spelt out, so that they stay in registers and the loop vectorises.
+            w0, w1, w2, w3, w4, w5, w6, w7 = weights[first : first + TAPS_AT_ONCE]
+            a0, a1, a2, a3, a4, a5, a6, a7 = offsets[first : first + TAPS_AT_ONCE]
             for place in range(uint64(len(sums))):
-                total = sums[place]
-                for tap in range(TAPS_AT_ONCE):
-                    at = uint64(first + tap)
-                    total += weights[at] * values[offsets[at] + uint64(start) + place]
-                sums[place] = total
-        for place in range(len(sums)):
-            scores[uint64(start + place)] = sums[place]
+                at = uint64(start) + place
+                sums[place] += (
+                    (w0 * values[at + a0] + w1 * values[at + a1])
+                    + (w2 * values[at + a2] + w3 * values[at + a3])
+                    + (w4 * values[at + a4] + w5 * values[at + a5])
+                    + (w6 * values[at + a6] + w7 * values[at + a7])
+                )

@@ -64,7 +64,7 @@ class HogScorer(WindowScorer):
             object_size=object_size,
             margin=margin,
             negative_margin=margin,
-            colour=self.colour,
+            colour=self.colour and shape.colour,
         )
 
     @property
@@ -93,9 +93,6 @@ class HogScorer(WindowScorer):
         for index, planes in enumerate(described):
             vectors[index] = planes
         return vectors.reshape(len(vectors), -1)
-
-    def score_windows(self, windows: Array) -> Array:
-        return self.classifier.decision_function(self.describe([windows]))
 
     def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
         found = [np.empty((0, 5))]

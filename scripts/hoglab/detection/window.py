@@ -10,6 +10,7 @@ from hoglab.detection.boxes import around, centres
 
 SMALLEST_SHARE = 0.02
 """The share of training boxes that may be smaller than the least size scanned."""
+MOST_CROP_AREA = 64 * 64
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,17 @@ class ObjectShape:
     """The median height in pixels."""
     has_context: bool = True
     """False if the positives are tight crops, whose surroundings say nothing."""
+    colour: bool = True
+    """False if every positive is grey, so that colour would only give the backgrounds away."""
 
     @classmethod
     def of(cls, sizes: Array, has_context: bool) -> "ObjectShape":
         """From the (N, 2) widths and heights of the training boxes."""
         aspect = float(np.median(sizes[:, 0] / sizes[:, 1]))
         least, typical = np.quantile(fitted_heights(sizes, aspect), [SMALLEST_SHARE, 0.5])
-        return cls(aspect, float(round(least)), float(typical), has_context)
+        if not has_context:  # How large crops were saved says nothing of photos.
+            least = min(least, np.sqrt(MOST_CROP_AREA / aspect))
+        return cls(aspect, max(1.0, float(round(least))), float(typical), has_context)
 
     def object_size(self, least_area: float, most_area: float) -> tuple[float, float]:
         """Width and height inside a window: the smallest object's own, within these areas."""
@@ -66,8 +71,7 @@ class Window(Component):
 
     def anchors(self, boxes: Boxes) -> Boxes:
         """The boxes of the object's shape that best stand for these."""
-        heights = fitted_heights(boxes[:, 2:4], self.aspect)
-        return around(centres(boxes), heights[:, None] * [self.aspect, 1])
+        return anchors(boxes, self.aspect)
 
     def boxes_at(self, corners: Array, scale: Array) -> Boxes:
         """The objects, in the image, of windows with these top left (x, y) on a level.
@@ -90,6 +94,10 @@ class Windows:
 
     The arrays may be mapped from disk, so go through them in pieces.
     """
+
+
+def anchors(boxes: Boxes, aspect: float) -> Boxes:
+    return around(centres(boxes), fitted_heights(boxes[:, 2:4], aspect)[:, None] * [aspect, 1])
 
 
 def fitted_heights(sizes: Array, aspect: float) -> Array:

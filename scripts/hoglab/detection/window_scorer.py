@@ -39,8 +39,8 @@ class WindowScorer(Scorer):
         """Learn round `round_index` of `rounds`, from 0. `previous` is the round before."""
         raise NotImplementedError
 
-    def score_windows(self, windows: Array) -> Array:
-        """A score for each cut window, with either margin. Only a `sweep` needs this."""
+    def describe(self, sets: Sequence[Array]) -> Array:
+        """For a scorer with a `classifier` to sweep: its input for each window of each set."""
         raise NotImplementedError
 
     def train(self, training: "TrainingSet") -> Self:

@@ -1,16 +1,17 @@
 """Curves and figures of merit for a detector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.data.annotations import Photo
-from hoglab.evaluation.matching import Protocol, Ranking, rank
+from hoglab.evaluation.matching import Claims, Protocol, Ranking, rank
 
 REFERENCE_RATES = np.logspace(-2, 0, 9)
 """False positives an image at which the miss rate is averaged."""
+RESAMPLES = 200
 COCO_OVERLAPS = np.linspace(0.5, 0.95, 10)
 COCO_RECALLS = np.linspace(0, 1, 101)
 COCO_MOST_DETECTIONS = 100
@@ -27,12 +28,15 @@ class Curve:
     photos: int
 
     @classmethod
-    def of(cls, ranking: Ranking) -> "Curve":
+    def of(cls, ranking: Ranking, repeats: Array | None = None) -> "Curve":
+        """`repeats` counts each photo so many times, for the bootstrap."""
+        repeats = np.ones_like(ranking.objects) if repeats is None else repeats
+        weights = repeats[ranking.photo_of]
         ends = np.flatnonzero(np.diff(ranking.scores, append=-np.inf))
-        hits = np.cumsum(ranking.hits)[ends]
+        hits, claims = np.cumsum(weights * ranking.hits)[ends], np.cumsum(weights)[ends]
         thresholds = np.r_[np.inf, ranking.scores[ends]]
-        counts = np.r_[0, hits], np.r_[0, ends + 1 - hits]
-        return cls(thresholds, *counts, ranking.objects, ranking.photos)
+        counts = np.r_[0, hits], np.r_[0, claims - hits]
+        return cls(thresholds, *counts, int(repeats @ ranking.objects), len(repeats))
 
     @property
     def recall(self) -> Array:
@@ -76,6 +80,12 @@ class Curve:
         return float(scores.mean())
 
 
+METRICS: dict[str, tuple[Claims, Callable[[Curve], float]]] = {
+    "miss_rate": ("unclaimed", Curve.log_average_miss_rate),
+    "ap": ("best", Curve.average_precision),
+}
+
+
 def coco_average_precision(detections: Sequence[Boxes], photos: Sequence[Photo]) -> float:
     """The mean over IoU 0.5 to 0.95 of the precision at 101 recalls, on boxes as they are."""
     best = [found[np.argsort(-found[:, 4], kind="stable")] for found in detections]
@@ -85,7 +95,8 @@ def coco_average_precision(detections: Sequence[Boxes], photos: Sequence[Photo])
         ranking = rank(best, photos, Protocol(overlap))
         hits = np.cumsum(ranking.hits)
         envelope = np.r_[_envelope(hits / np.arange(1, len(hits) + 1)), 0]
-        precisions.append(envelope[np.searchsorted(hits / max(ranking.objects, 1), COCO_RECALLS)])
+        recall = hits / max(ranking.objects.sum(), 1)
+        precisions.append(envelope[np.searchsorted(recall, COCO_RECALLS)])
     return float(np.mean(precisions))
 
 
@@ -93,9 +104,21 @@ def measure(
     detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol
 ) -> dict[str, float]:
     """The figures that need no threshold."""
-    caltech = Curve.of(rank(detections, photos, protocol))
-    voc = Curve.of(rank(detections, photos, protocol, "best"))
-    return {"miss_rate": caltech.log_average_miss_rate(), "ap": voc.average_precision()}
+    return {
+        metric: read_off(Curve.of(rank(detections, photos, protocol, claims)))
+        for metric, (claims, read_off) in METRICS.items()
+    }
+
+
+def resample(
+    detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol, metric: str
+) -> Array:
+    """A metric on bootstrap samples of the photos: the same samples for every detector."""
+    claims, read_off = METRICS[metric]
+    ranking = rank(detections, photos, protocol, claims)
+    chances = np.full(len(photos), 1 / len(photos))
+    samples = np.random.default_rng(0).multinomial(len(photos), chances, RESAMPLES)
+    return np.array([read_off(Curve.of(ranking, repeats)) for repeats in samples])
 
 
 def _envelope(precision: Array) -> Array:

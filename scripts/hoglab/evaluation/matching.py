@@ -31,8 +31,9 @@ class Ranking:
 
     scores: Array
     hits: Array
-    objects: int
-    photos: int
+    photo_of: Array
+    objects: Array
+    """The count in each photo."""
 
 
 def match(found: Boxes, photo: Photo, protocol: Protocol, claims: Claims = "unclaimed") -> Array:
@@ -62,5 +63,16 @@ def rank(
     scores = np.concatenate([found[:, 4] for found in detections])
     order = np.argsort(-scores, kind="stable")
     order = order[outcomes[order] != IGNORED]
-    objects = sum(len(photo.boxes) for photo in photos)
-    return Ranking(scores[order], outcomes[order] >= 0, objects, len(photos))
+    photo_of = np.repeat(np.arange(len(photos)), [len(found) for found in detections])
+    objects = np.array([len(photo.boxes) for photo in photos])
+    return Ranking(scores[order], outcomes[order] >= 0, photo_of[order], objects)
+
+
+def sort_out(found: Boxes, photo: Photo, protocol: Protocol) -> dict[str, Boxes]:
+    """A photo's `hits`, `false_alarms` and `misses`."""
+    outcomes = match(found, photo, protocol)
+    return {
+        "hits": found[outcomes >= 0],
+        "false_alarms": found[outcomes == FALSE_ALARM],
+        "misses": np.delete(photo.boxes, outcomes[outcomes >= 0], axis=0),
+    }

@@ -1,0 +1,166 @@
+"""A detect study's tables, and the sections of its report."""
+
+
+rule evaluate_detectors:
+    """Measure every model on every split."""
+    input:
+        validation="<results>/{study}/data/validation.json",
+        test="<results>/{study}/data/test.json",
+        choice="<results>/{study}/work/choice.json",
+        validation_scans=planned("validation_scans"),
+        test_scans=planned("test_scans"),
+    output:
+        metrics="<results>/{study}/tables/metrics.csv",
+        curves="<results>/{study}/tables/curves.csv",
+        remedies="<results>/{study}/tables/remedies.csv",
+        detections=directory("<results>/{study}/detections"),
+    log:
+        "<results>/{study}/logs/evaluate_detectors.log",
+    benchmark:
+        "<results>/{study}/benchmarks/evaluate_detectors.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(600, per_input=8),
+        runtime=minutes(15),
+    params:
+        job=job("evaluate_detectors", planned("matching")),
+    script:
+        "../scripts/evaluate_detectors.py"
+
+
+rule export_false_alarms:
+    """Write the worst false alarms out, to be sorted and fed back."""
+    input:
+        validation="<results>/{study}/data/validation.json",
+        choice="<results>/{study}/work/choice.json",
+        scans=planned("validation_scans"),
+    output:
+        folder=directory("<results>/{study}/false-alarms"),
+    log:
+        "<results>/{study}/logs/export_false_alarms.log",
+    benchmark:
+        "<results>/{study}/benchmarks/export_false_alarms.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(800, per_input=4),
+        runtime=minutes(10),
+    params:
+        job=job("export_false_alarms", planned("matching")),
+    script:
+        "../scripts/export_false_alarms.py"
+
+
+rule show_photos:
+    """Counts, box sizes, samples, and what was left out."""
+    input:
+        train="<results>/{study}/data/train.json",
+        validation="<results>/{study}/data/validation.json",
+        test="<results>/{study}/data/test.json",
+        left_out="<results>/{study}/tables/left-out.csv",
+    output:
+        section=figures("photos", "Photos"),
+    log:
+        "<results>/{study}/logs/show_photos.log",
+    benchmark:
+        "<results>/{study}/benchmarks/show_photos.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(800),
+        runtime=minutes(10),
+    params:
+        job=job("show_photos", planned("naming")),
+    script:
+        "../scripts/show_photos.py"
+
+
+rule show_scorers:
+    """Windows, templates, sweeps, and ROC curves on windows."""
+    input:
+        detectors=planned("detectors"),
+        tunings=planned("tunings"),
+    output:
+        section=figures("scorers", "Scorers"),
+        sweeps="<results>/{study}/tables/sweeps.csv",
+        roc="<results>/{study}/tables/window-roc.csv",
+    log:
+        "<results>/{study}/logs/show_scorers.log",
+    benchmark:
+        "<results>/{study}/benchmarks/show_scorers.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(600, per_input=2),
+        runtime=minutes(10),
+    params:
+        job=job("show_scorers", planned("scorer_names")),
+    script:
+        "../scripts/show_scorers.py"
+
+
+rule compare_detectors:
+    """The findings, the table of models and their curves."""
+    input:
+        choice="<results>/{study}/work/choice.json",
+        metrics="<results>/{study}/tables/metrics.csv",
+        curves="<results>/{study}/tables/curves.csv",
+        remedies="<results>/{study}/tables/remedies.csv",
+    output:
+        section=figures("detectors", "Detectors"),
+    log:
+        "<results>/{study}/logs/compare_detectors.log",
+    benchmark:
+        "<results>/{study}/benchmarks/compare_detectors.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(600),
+        runtime=minutes(10),
+    params:
+        job=job("compare_detectors", planned("report_settings")),
+    script:
+        "../scripts/compare_detectors.py"
+
+
+rule show_mistakes:
+    """Annotated photos, and sheets of the worst false alarms and misses."""
+    input:
+        test="<results>/{study}/data/test.json",
+        choice="<results>/{study}/work/choice.json",
+        scans=planned("test_scans"),
+    output:
+        section=figures("mistakes", "Hits and mistakes"),
+        frames=directory("<results>/{study}/frames/tests"),
+    log:
+        "<results>/{study}/logs/show_mistakes.log",
+    benchmark:
+        "<results>/{study}/benchmarks/show_mistakes.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(800, per_input=4),
+        runtime=minutes(10),
+    params:
+        job=job("show_mistakes", planned("report_settings")),
+    script:
+        "../scripts/show_mistakes.py"

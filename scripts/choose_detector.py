@@ -1,0 +1,37 @@
+"""Set each detector's threshold, and choose the best, on the validation photos alone."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.detection.photo_files import load_scans, load_sets
+from hoglab.evaluation.detection_metrics import Curve
+from hoglab.evaluation.detectors import best_model
+from hoglab.evaluation.matching import Protocol, rank
+from hoglab.model_file import load, save
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+files, models = snakemake.input, Path(snakemake.output.models)
+sets, protocol = load_sets(files.validation), Protocol(**job["protocol"])
+photos, label = sets["validation"].photos, sets["validation"].class_name or "object"
+scans = load_scans(files.scans, job["names"], sets)["validation"]
+
+models.mkdir(parents=True, exist_ok=True)
+thresholds = {}
+for name, path in zip(job["names"], files.detectors, strict=True):
+    threshold = Curve.of(rank(scans[name], photos, protocol)).threshold_for(job["false_alarms"])
+    detector = replace(load(path), threshold=threshold, label=label)
+    save(detector, models / f"{name}.npz", compress=True)
+    thresholds[name] = threshold
+
+best = best_model(scans, photos, protocol, job["metric"])
+shutil.copyfile(models / f"{best}.npz", snakemake.output.model)
+choice = {"best": best, "thresholds": thresholds}
+choice |= {"metric": job["metric"], "false_alarms": job["false_alarms"]}
+Path(snakemake.output.choice).write_text(json.dumps(choice))

@@ -1,0 +1,37 @@
+"""The best detector's worst false alarms on validation photos, as crops and boxes to feed back."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from _job import start
+from hoglab.data.images import write_image
+from hoglab.data.tables import write_table
+from hoglab.detection.photo_files import load_scans, load_sets
+from hoglab.evaluation.matching import Protocol
+from hoglab.evaluation.mistakes import cut_out, worst_false_alarms
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+COUNT, LONGEST_SIDE = 100, 256
+
+files, folder = snakemake.input, Path(snakemake.output.folder)
+sets = load_sets(files.validation)
+photos, best = sets["validation"].photos, json.loads(Path(files.choice).read_text())["best"]
+found = load_scans(files.scans, job["names"], sets)["validation"][best]
+mistakes = worst_false_alarms(found, photos, Protocol(**job["protocol"]), COUNT)
+
+(folder / "crops").mkdir(parents=True, exist_ok=True)
+rows = []
+for number, crop in enumerate(cut_out(mistakes, 1, LONGEST_SIDE)):
+    photo, box, score = mistakes[number]
+    # The audit reads the photo's name back from the crop's, and stops validating on that photo.
+    name = f"{number:03}-from-{photo.path.stem}.png"
+    write_image(folder / "crops" / name, crop)
+    rows.append([str(photo.path), *box.round(1), round(score, 4), name])
+columns = ["image", "x", "y", "width", "height", "score", "crop"]
+write_table(pd.DataFrame(rows, columns=columns), folder / "boxes.csv")

@@ -1,0 +1,66 @@
+"""A detector's worst mistakes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hoglab.arrays import Array, Boxes, Image
+from hoglab.data.annotations import Photo
+from hoglab.data.crops import cut_window
+from hoglab.data.images import read_image
+from hoglab.detection.boxes import around, centres
+from hoglab.evaluation.matching import Protocol, match, sort_out
+from hoglab.parallel import ordered_map
+
+
+class Mistake(NamedTuple):
+    photo: Photo
+    box: Array
+    score: float
+
+
+def worst_false_alarms(
+    detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol, count: int
+) -> list[Mistake]:
+    """The highest-scoring ones, whatever the threshold."""
+    mistakes = [
+        Mistake(photo, box[:4], box[4])
+        for found, photo in zip(detections, photos, strict=True)
+        for box in sort_out(found, photo, protocol)["false_alarms"][:count]
+    ]
+    return sorted(mistakes, key=lambda mistake: -mistake.score)[:count]
+
+
+def worst_misses(
+    detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol, threshold: float
+) -> list[Mistake]:
+    """Objects missed at the threshold, lowest score first. One with no candidate has `-inf`."""
+    mistakes = []
+    for found, photo in zip(detections, photos, strict=True):
+        outcomes = match(found, photo, protocol)
+        scores = np.full(len(photo.boxes), -np.inf)
+        scores[outcomes[outcomes >= 0]] = found[outcomes >= 0, 4]
+        missed = np.flatnonzero(scores < threshold)
+        mistakes += [Mistake(photo, photo.boxes[index], scores[index]) for index in missed]
+    return sorted(mistakes, key=lambda mistake: (mistake.score, -mistake.box[3]))
+
+
+def cut_out(mistakes: Sequence[Mistake], growth: float, longest_side: int) -> list[Image]:
+    """Each one's box, enlarged `growth` times. Each photo is decoded once."""
+    by_photo = defaultdict(list)
+    for index, mistake in enumerate(mistakes):
+        by_photo[mistake.photo.path].append(index)
+
+    def from_photo(indices: list[int]) -> list[tuple[int, Image]]:
+        image = read_image(mistakes[indices[0]].photo.path)
+        boxes = np.array([mistakes[index].box for index in indices])
+        boxes = around(centres(boxes), boxes[:, 2:] * growth)
+        shrink = np.minimum(longest_side / boxes[:, 2:].max(axis=1, keepdims=True), 1)
+        sizes = np.ceil(boxes[:, 2:] * shrink).astype(int).tolist()
+        parts = zip(indices, boxes, sizes, strict=True)
+        return [(index, cut_window(image, box, tuple(size))) for index, box, size in parts]
+
+    crops = dict(pair for pairs in ordered_map(from_photo, by_photo.values()) for pair in pairs)
+    return [crops[index] for index in range(len(mistakes))]

@@ -1,0 +1,45 @@
+"""Tuning a scorer's classifier on windows, before any scanning."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hoglab.data.annotations import Photo
+from hoglab.data.folds import Folds
+from hoglab.detection.sources import for_training
+from hoglab.detection.training_set import TrainingSet
+from hoglab.detection.window import ObjectShape, Windows
+from hoglab.evaluation.roc import auc, corners, roc_curve
+from hoglab.evaluation.sweeps import COLUMNS, Sweep, classifier_points
+from hoglab.evaluation.validation import Validator
+
+
+def tune(
+    scorer: Any,
+    sweep: dict[str, list[Any]],
+    windows: Windows,
+    photos: list[Photo],
+    shape: ObjectShape,
+) -> dict[str, Any]:
+    """Sweep against windows of the validation `photos`. Gives the results as plain data."""
+    usable = [for_training(photo, shape, None, []) for photo in photos]
+    held = (
+        replace(scorer, mirror=False).prepare(shape).first_windows(TrainingSet(usable, [], shape))
+    )
+    sets = [windows.positives, windows.negatives[0], held.positives, held.negatives[0]]
+    counts = [len(one) for one in sets]
+    labels, validates = np.repeat([1, 0, 1, 0], counts), np.repeat([0, 0, 1, 1], counts) == 1
+    is_copy = np.zeros_like(validates)
+    folds = Folds(["background", "object"], labels, validates * 1, ~validates, validates, is_copy)
+    validator = Validator(folds, scorer.describe(sets))
+    trial = Sweep(folds, lambda _: validator, "windows", scorer.classifier.spec(), "auc")
+    _, classifier, outcome = trial.run(classifier_points("windows", sweep))
+    curve = roc_curve(outcome.decisions["validation"], labels[validates])[:2]
+    return {
+        "classifier": classifier.spec(),
+        "swept": {setting: classifier.spec().get(setting) for setting in sweep},
+        "rows": [dict(zip(COLUMNS, row, strict=True)) for row in trial.rows],
+        "auc": auc(*curve),
+        "roc": [rates[corners(*curve)].tolist() for rates in curve],
+    }

@@ -1,0 +1,17 @@
+"""Train a scorer that does its own mining."""
+
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.component import build
+from hoglab.detection.detector import Detector
+from hoglab.detection.photo_files import load_training
+from hoglab.model_file import save
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+training = load_training(snakemake.input.train)
+scorer = build("detection", job["scorer"]).prepare(training.shape).train(training)
+save(Detector(scorer=scorer, min_size=training.shape.min_size), snakemake.output.detector)

@@ -1,0 +1,21 @@
+"""Sweep the settings of a scorer's classifier on windows."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.component import build
+from hoglab.detection.photo_files import load_sets, load_training, load_windows
+from hoglab.evaluation.window_tuning import tune
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+files = snakemake.input
+shape = load_training(files.train).shape
+scorer = build("detection", job["scorer"]).prepare(shape)
+photos = load_sets(files.validation)["validation"].photos
+tuning = tune(scorer, job["sweep"], load_windows(files.windows), photos, shape)
+Path(snakemake.output.tuning).write_text(json.dumps(tuning))
