@@ -7,6 +7,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
+# Snakemake puts this folder last, where an installed hoglab would hide the one beside it.
+sys.path.insert(0, str(Path(__file__).parent))
+
 from hoglab.errors import InputError
 from hoglab.parallel import set_threads
 
