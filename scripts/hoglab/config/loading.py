@@ -1,5 +1,6 @@
 """The whole config: checked before any job starts."""
 
+import logging
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ from annotated_types import MinLen
 from pydantic import Field, PlainValidator, ValidationError, ValidationInfo, field_validator
 
 from hoglab.config.checks import Strict, as_mapping, check_distinct, choice, explain, take
-from hoglab.config.paths import DEMO_FOLDER, Places
+from hoglab.config.paths import DEMO_FOLDER, MissingPathError, Places
 from hoglab.config.study import Study
 from hoglab.errors import InputError
 
@@ -16,14 +17,24 @@ TASKS = {"classify": "ClassifyStudy", "detect": "DetectStudy"}
 """Each task's model, which is in the module named after the task."""
 
 
-def _study(given: Any, info: ValidationInfo) -> Study:
+def _study(given: Any, info: ValidationInfo) -> Study | None:
     settings = dict(as_mapping(given))
     written = take(settings, "task")
     if written is None:
         raise InputError("the key 'task' is missing. Add `task: classify` or `task: detect`.")
     task = choice(written, TASKS, "task")
     model = getattr(import_module(f"hoglab.config.{task}"), TASKS[task])
-    return model.model_validate(settings | {"task": task}, context=info.context)
+    try:
+        return model.model_validate(settings | {"task": task}, context=info.context)
+    except ValidationError as error:
+        causes = [fault.get("ctx", {}).get("error") for fault in error.errors()]
+        only_missing = all(isinstance(cause, MissingPathError) for cause in causes)
+        if not (only_missing and take(settings, "optional") is True):
+            raise
+        logging.getLogger("hoglab").warning(
+            "The optional study %s is left out: %s", take(settings, "name"), causes[0]
+        )
+        return None
 
 
 class Config(Strict):
@@ -37,6 +48,8 @@ class Config(Strict):
     @field_validator("studies")
     @classmethod
     def _distinct_names(cls, studies: list[Study]) -> list[Study]:
+        if not (studies := [study for study in studies if study]):
+            raise InputError("the files of every study are missing. Check data_dir.")
         check_distinct([DEMO_FOLDER, *(study.name for study in studies)], "folders of results")
         return studies
 

@@ -14,6 +14,8 @@ class Study(Strict):
     """`classify` or `detect`."""
     description: str = ""
     """Shown at the top of the report: the place to credit the data's makers."""
+    optional: bool = False
+    """Whether to leave the study out, with a notice, when a file that it needs is missing."""
     seed: Annotated[int, Ge(0), Le(2**31)] = 0
     """Seeds the splits and the sampling."""
     shards: Annotated[int, Ge(1), Le(1000)] = 1

@@ -1,5 +1,6 @@
 """The one image loader. Whatever a file holds comes out upright, as uint8 grey or RGB."""
 
+import io
 import struct
 import warnings
 from collections.abc import Iterator
@@ -61,7 +62,7 @@ def as_image(array: Any) -> Image:
     """A user's array, or Pillow image, as contiguous uint8 grey or RGB.
 
     White is 1 for floats that stay under 2; 65535 for uint16 and for any array that goes past
-    8 bits; otherwise 255. What is transparent becomes white.
+    8 bits; otherwise 255. What is transparent becomes white, and equal channels become grey.
     """
     if isinstance(array, PIL.Image.Image):
         return _from_pillow(array)
@@ -75,7 +76,7 @@ def as_image(array: Any) -> Image:
     pixels = _to_bytes(pixels)
     if channels in (2, 4):
         pixels = _onto_white(pixels)
-    if pixels.ndim == 3 and pixels.shape[2] == 1:
+    if pixels.ndim == 3 and _is_grey(pixels[::16, ::16]) and _is_grey(pixels):
         pixels = pixels[:, :, 0]
     return np.ascontiguousarray(pixels)
 
@@ -120,7 +121,7 @@ def check_pixels(width: int, height: int, path: str | Path) -> None:
 @contextmanager
 def _opened(path: str | Path) -> Iterator[PIL.Image.Image]:
     try:
-        with PIL.Image.open(path) as file:
+        with _open(Path(path)) as file:
             check_pixels(*file.size, path)
             yield file
     except InputError:
@@ -133,6 +134,18 @@ def _opened(path: str | Path) -> Iterator[PIL.Image.Image]:
         ) from error
     except _SIGNS_OF_DAMAGE as error:
         raise InputError(f"{path} cannot be read ({error}). Replace or remove it.") from error
+
+
+def _open(path: Path) -> PIL.Image.Image:
+    try:
+        return PIL.Image.open(path)
+    except (PIL.UnidentifiedImageError, ValueError):
+        # Old PNGs often have a faulty colour profile, which has no bearing on their pixels.
+        data = path.read_bytes() if path.suffix.lower() == ".png" else b""
+        if (start := data.find(b"iCCP", 0, data.find(b"IDAT")) - 4) < 0:
+            raise
+        end = start + 12 + int.from_bytes(data[start : start + 4])
+        return PIL.Image.open(io.BytesIO(data[:start] + data[end:]))
 
 
 def _orientation(file: PIL.Image.Image) -> int:
@@ -149,7 +162,10 @@ def _from_pillow(picture: PIL.Image.Image) -> Image:
         picture = picture.convert("L")
     elif picture.mode not in _KEPT_MODES:
         picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    return as_image(turn_upright(np.array(picture), orientation))
+    pixels = np.array(picture)
+    if picture.mode == "I":  # How Pillow opens 16-bit PGM.
+        pixels = pixels.clip(0, 65535).astype(np.uint16)
+    return as_image(turn_upright(pixels, orientation))
 
 
 def _to_bytes(pixels: Array) -> Array:
@@ -167,6 +183,11 @@ def _to_bytes(pixels: Array) -> Array:
         white = 255
     scaled = pixels.astype(np.float32) * np.float32(255 / white)
     return np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
+
+
+def _is_grey(pixels: Array) -> bool:
+    first, *others = np.moveaxis(pixels, 2, 0)
+    return all(np.array_equal(first, channel) for channel in others)
 
 
 def _onto_white(pixels: Array) -> Array:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ Row = tuple[str, list[str]]
 """A row's place, for messages, and its cells."""
 
 _SEPARATORS = "\t;|,"
-_LINES_TO_JUDGE_BY = 30
+LINES_TO_JUDGE_BY = 30
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -75,11 +76,8 @@ class Spreadsheet:
     def _find_separator(self) -> str:
         """The first separator that most lines hold. The comma is last: it may be a decimal one."""
         filled = (line for line in self.lines if line.strip())
-        sample = [
-            re.sub(r'"[^"]*"', "", line)
-            for line, _ in zip(filled, range(_LINES_TO_JUDGE_BY), strict=False)
-        ]
+        sample = [re.sub(r'"[^"]*"', "", line) for line in islice(filled, LINES_TO_JUDGE_BY)]
         for separator in _SEPARATORS:
             if 2 * sum(separator in line for line in sample) > len(sample):
                 return separator
-        return max(_SEPARATORS[::-1], key="".join(sample).count)
+        return next((separator for separator in _SEPARATORS if separator in "".join(sample)), " ")

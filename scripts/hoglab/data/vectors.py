@@ -1,10 +1,13 @@
 """Precomputed feature vectors from `.mat`, `.npz`, `.npy` and CSV files. Rows are samples."""
 
+import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from statistics import multimode
 from tokenize import TokenError
 from typing import Any
 
@@ -12,11 +15,12 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.data import matlab
-from hoglab.data.spreadsheet import Row, Spreadsheet, column_key
+from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Row, Spreadsheet, column_key
 from hoglab.errors import InputError, nearest_hint
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-_ROW_NAME_COLUMNS = {"", "id", "index", "unnamed0", "name", "file", "filename", "image", "path"}
+_NUMBER = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_ROW_NAMES = {"", "id", "index", "unnamed0", "name", "file", "filename", "image", "path"}
 _DAMAGED_NUMPY = (zipfile.BadZipFile, zlib.error, TokenError, EOFError, MemoryError, ValueError)
 
 
@@ -101,53 +105,63 @@ def _class_name(value: object, place: str) -> str:
 
 def _read_table(path: Path, label_column: str | None) -> tuple[Array, list[str]]:
     sheet = Spreadsheet(path)
-    rows = sheet.rows()
-    above: list[Row] = []
-    for first in rows:
-        if _is_data(first[1], label_column):
-            break
-        above.append(first)
-    else:
-        raise InputError(f"{path} holds no row of numbers. Save one row for each sample.")
-    header = _find_header(above, first, label_column)
-    label_index = header.index(column_key(label_column)) if label_column else None
-    columns = [
-        index
-        for index, (key, cell) in enumerate(zip(header, first[1], strict=False))
-        if index != label_index and (key not in _ROW_NAME_COLUMNS or (index and cell and not key))
-    ]
+    keys, rows = _labelled_rows(sheet, label_column) if label_column else _plain_rows(sheet)
+    label_index = keys.index(column_key(label_column)) if label_column else None
+    columns = [at for at, key in enumerate(keys) if at != label_index and key not in _ROW_NAMES]
+    unnamed = [at for at, key in enumerate(keys) if at and not key]  # The first may be an index.
     vectors, labels = [], []
-    for place, cells in chain([first], rows):
-        if any(cells[len(header) :]) or len(cells) <= max([*columns[-1:], label_index or 0]):
-            raise InputError(f"{place} has {len(cells)} cells, not {len(header)}. Correct it.")
+    for place, cells in rows:
+        if _extent(cells) > len(keys) or len(cells) < len(keys):
+            raise InputError(f"{place} has {len(cells)} cells, not {len(keys)}. Correct it.")
+        if any(cells[at] for at in unnamed):
+            raise InputError(f"{place} has a value in a column without a heading. Name the column.")
         vectors.append(sheet.numbers([cells[index] for index in columns], place))
         if label_index is not None:
             labels.append(_class_name(cells[label_index], place))
+    if not vectors:
+        raise InputError(f"{path} holds no row of numbers. Save one row for each sample.")
     sheet.check_numbers()
     spellings: dict[str, str] = {}
     labels = [spellings.setdefault(label.casefold(), label) for label in labels]
     return _as_matrix(np.array(vectors), str(path)), labels
 
 
-def _is_data(cells: list[str], label_column: str | None) -> bool:
-    """Whether a row is mostly numbers. pandas' header `0,1,2,...` is not data."""
-    filled = [cell for cell in cells if cell]
-    if label_column and column_key(label_column) in map(column_key, filled):
-        return False
-    if len(filled) > 2 and filled == [str(index) for index in range(len(filled))]:
-        return False
-    return any(cell.lstrip("+-.,")[:1].isdigit() for cell in filled[len(filled) > 1 :])
+def _labelled_rows(sheet: Spreadsheet, label_column: str) -> tuple[list[str], Iterator[Row]]:
+    """The columns' keys, and the rows below the header, which is the row that names the labels."""
+    rows = sheet.rows()
+    widest: list[str] = []
+    for _, cells in islice(rows, LINES_TO_JUDGE_BY):
+        if column_key(label_column) in (keys := _keys(cells)) and len(keys) > 1:
+            return keys, rows
+        widest = max(widest, cells[:20], key=_extent)
+    raise InputError(
+        f"{sheet.path} has no column '{label_column}'. Add a header, or name the column with "
+        f"`labels`. {nearest_hint(label_column, widest)}"
+    )
 
 
-def _find_header(above: list[Row], first: Row, label_column: str | None) -> list[str]:
-    """A key for each column: from the row above the data, unless that is only a title."""
-    headings = above[-1][1] if above else []
-    keys = [column_key(heading) for heading in headings]
-    if label_column and column_key(label_column) not in keys:
-        raise InputError(
-            f"{first[0]}: no column '{label_column}' is named above this row. Add a header, or "
-            f"name the column with `labels`. {nearest_hint(label_column, headings[:20])}"
-        )
-    if 2 * sum(map(bool, keys)) > sum(map(bool, first[1])):
-        return keys
-    return [f"column{index}" if cell else "" for index, cell in enumerate(first[1])]
+def _plain_rows(sheet: Spreadsheet) -> tuple[list[str], Iterator[Row]]:
+    """The same for a table that may lack a header. A title is text that is narrower than it."""
+    extents = [_extent(cells) for _, cells in islice(sheet.rows(), LINES_TO_JUDGE_BY)]
+    width = max(multimode(extents), default=0)
+    rows = sheet.rows()
+    for place, cells in rows:
+        filled = [cell for cell in cells if cell]
+        if not any(map(_NUMBER.fullmatch, filled)):
+            if _extent(cells) == width:
+                return _keys(cells), rows
+        elif len(filled) > 2 and filled == list(map(str, range(len(filled)))):
+            return _keys(cells), rows  # The header that pandas gives to unnamed columns.
+        elif _extent(cells) == width or _NUMBER.fullmatch(filled[0]):
+            keys = [str(index) for index in range(width)]
+            return keys, chain([(place, cells)], rows)
+    return [], rows
+
+
+def _keys(headings: list[str]) -> list[str]:
+    return [column_key(heading) for heading in headings[: _extent(headings)]]
+
+
+def _extent(cells: list[str]) -> int:
+    """How many cells there are up to the last that holds anything."""
+    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell), 0)

@@ -8,7 +8,7 @@ from hoglab.planning.plan import Plan
 
 
 def apply_sections(plan: Plan) -> list[str]:
-    # Also without entries, when it stays empty: its job clears away those that were removed.
+    # Without entries the section stays empty, but its job still clears away removed ones.
     return plan.figures("apply")
 
 

@@ -42,7 +42,7 @@ def from_corners(corners: Box, origin: int) -> Box:
     """From x1, y1, x2, y2: with origin 1 they are inclusive, with origin 0 half-open."""
     x1, y1, x2, y2 = corners
     left, top = min(x1, x2) - origin, min(y1, y2) - origin
-    if x1 == x2 or y1 == y2:  # A stray click, in either convention.
+    if {x1 - x2, y1 - y2} & {0, origin}:  # No extent, in either convention.
         return left, top, 0, 0
     return left, top, max(x1, x2) - left, max(y1, y2) - top
 

@@ -1,0 +1,13 @@
+"""Check that every file of an unlabelled input can be read."""
+
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.applying.footage import check_clips
+from hoglab.data.clips import find_clips
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+check_clips(find_clips([job["path"]]))

@@ -1,0 +1,49 @@
+"""A detector run over a clip as a stream, on all threads."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from hoglab.arrays import Array, Boxes, Image
+from hoglab.data.clips import Clip, Frame
+from hoglab.detection.tracking import Remedies
+from hoglab.errors import InputError
+from hoglab.parallel import ordered_map, progress
+
+Detect = Callable[[Image, Frame], Boxes]
+
+
+@dataclass
+class Sighting:
+    """What was found in one frame."""
+
+    frame: Frame
+    image: Image
+    detections: Boxes
+    tracks: Array | None
+    removed: int
+    """How many more there were before the remedies."""
+
+
+def watch(clip: Clip, detect: Detect, remedies: Remedies, faults: list[str]) -> Iterator[Sighting]:
+    """A sighting for each frame, in order. What cannot be read is added to `faults`."""
+
+    def look(frame: Frame) -> tuple[Frame, Image, Boxes] | None:
+        try:
+            image = frame.load()
+        except InputError as error:
+            faults.append(str(error))
+            return None
+        return frame, image, detect(image, frame)
+
+    label, total = (clip.paths[0].name, None) if clip.is_video else ("images", len(clip.paths))
+    looks = ordered_map(look, _until_fault(clip.frames(), faults))
+    for frame, image, found in filter(None, progress(looks, label, total)):
+        kept, tracks = remedies.filter(found, len(image))
+        yield Sighting(frame, image, kept, tracks, len(found) - len(kept))
+
+
+def _until_fault(frames: Iterable[Frame], faults: list[str]) -> Iterator[Frame]:
+    try:
+        yield from frames
+    except InputError as error:
+        faults.append(str(error))

@@ -1,0 +1,150 @@
+"""Video, read and written a frame at a time, so that memory stays flat."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from hoglab.arrays import Image
+from hoglab.data.images import SIGNATURE, check_pixels, resize, to_rgb
+from hoglab.errors import InputError
+
+DEFAULT_FPS = 25
+MAX_WRITTEN_SIDE = 3840
+MAX_MISSING_SECONDS = 0.5
+"""A file that ends earlier than its header says, by more than this, is truncated."""
+
+_TICKS_A_SECOND = 90_000
+_converters = threading.local()
+
+
+def read_frames(path: Path) -> Iterator[tuple[float, Callable[[], Image]]]:
+    """Each frame's time in seconds, and a function that gives its upright RGB pixels.
+
+    Colour conversion is left to that function, so that worker threads share it.
+    """
+    with _opened(path) as (container, stream):
+        interval = 1 / (stream.guessed_rate or DEFAULT_FPS)
+        stretch = float(stream.sample_aspect_ratio or 1)
+        frames = (frame for packet in _packets(container, stream) for frame in packet.decode())
+        index = -1
+        for index, frame in enumerate(frames):
+            check_pixels(frame.width, frame.height, path)
+            if frame.is_corrupt:
+                raise EOFError(f"frame {index} is corrupt")
+            time = float(index * interval) if frame.time is None else frame.time
+            yield time, partial(_to_image, frame, stretch)
+        if index < 0:
+            raise EOFError("it holds no frames")
+
+
+def check_video(path: Path) -> None:
+    """Read to the end without decoding, which finds a truncated file in moments."""
+    with _opened(path) as (container, stream):
+        for _ in _packets(container, stream):
+            pass
+
+
+def is_signed(path: Path) -> bool:
+    """Whether `VideoWriter` wrote this file."""
+    try:
+        with _opened(path) as (container, _):
+            return container.metadata.get("comment") == SIGNATURE
+    except InputError:
+        return False
+
+
+class VideoWriter:
+    """H.264 in MP4, as browsers play it. The first frame sets the size."""
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self.container: Any = av.open(_address(path), "w", "mp4", {"movflags": "+faststart"})
+        self.container.metadata["comment"] = SIGNATURE
+        self.threads = threads
+        self.stream: Any = None
+        self.converter = VideoReformatter()
+        self.last_tick = -1
+
+    def write(self, image: Image, time: float) -> None:
+        if self.stream is None:
+            self._start(image, time)
+        width, height = self.size
+        # Browsers need even sides, so an odd one gets its last row or column again.
+        padding = (0, height % 2), (0, width % 2), (0, 0)
+        pixels = np.pad(to_rgb(resize(image, self.size)), padding, "edge")
+        frame = self.converter.reformat(
+            av.VideoFrame.from_ndarray(pixels, "rgb24"), format="yuv420p", threads=1
+        )
+        self.last_tick = max(self.last_tick + 1, round((time - self.start) * _TICKS_A_SECOND))
+        frame.pts, frame.time_base = self.last_tick, Fraction(1, _TICKS_A_SECOND)
+        self.container.mux(self.stream.encode(frame))
+
+    def close(self) -> None:
+        if self.stream is not None:
+            self.container.mux(self.stream.encode())
+        self.container.close()
+
+    def _start(self, image: Image, time: float) -> None:
+        shrink = min(1, MAX_WRITTEN_SIDE / max(image.shape[:2]))
+        height, width = (max(1, round(side * shrink)) for side in image.shape[:2])
+        self.size, self.start = (width, height), time
+        options = {"preset": "superfast", "crf": "21", "colorspace": "smpte170m"}
+        self.stream = self.container.add_stream("libx264", DEFAULT_FPS, options)
+        self.stream.width, self.stream.height = width + width % 2, height + height % 2
+        self.stream.pix_fmt = "yuv420p"
+        self.stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
+        self.stream.codec_context.thread_count = self.threads
+
+
+def _address(path: Path) -> str:
+    """FFmpeg would take the start of a name such as `10:30.mp4` for a protocol."""
+    return f"file:{path}"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+    try:
+        # A playlist inside the file may name addresses; only local files are ever opened.
+        options = {"protocol_whitelist": "file"}
+        with av.open(_address(path), options=options, metadata_errors="replace") as container:
+            stream: Any = container.streams.best("video")
+            if stream is None or stream.codec_context is None:
+                raise EOFError("it holds no video of a known codec")
+            check_pixels(stream.width, stream.height, path)
+            stream.codec_context.thread_count = 1
+            yield container, stream
+    except (av.FFmpegError, EOFError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read as video ({reason}). Copy it again.") from error
+
+
+def _packets(container: Any, stream: Any) -> Iterator[Any]:
+    end, count = 0.0, 0
+    for packet in container.demux():
+        if (tick := packet.dts if packet.pts is None else packet.pts) is not None:
+            end = max(end, float((tick + (packet.duration or 0)) * packet.time_base))
+        if packet.stream.index == stream.index:
+            if packet.is_corrupt:
+                raise EOFError(f"it is cut off or damaged after {count} frames")
+            count += packet.size > 0
+            yield packet
+    promised = (container.duration or 0) / av.time_base
+    if count < stream.frames or not stream.frames:
+        last_frame = 2 / (stream.average_rate or DEFAULT_FPS)
+        if end < promised - max(MAX_MISSING_SECONDS, last_frame):
+            raise EOFError(f"it ends after {end:.1f} of {promised:.1f} seconds")
+
+
+def _to_image(frame: Any, stretch: float) -> Image:
+    if not hasattr(_converters, "own"):  # Setting one up costs more than a conversion.
+        _converters.own = VideoReformatter()
+    width = round(frame.width * stretch) if 0.25 < stretch < 4 else frame.width
+    pixels = _converters.own.reformat(frame, width, format="rgb24", threads=1).to_ndarray()
+    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))

@@ -1,0 +1,63 @@
+"""The report on unlabelled inputs: counts, a sample of the annotated frames, and the videos."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hoglab.data.files import list_images
+from hoglab.data.images import read_image
+from hoglab.reporting.section import Section
+from hoglab.reporting.sheets import draw_sheet
+
+SHOWN_FRAMES = 6
+SHOWN_VIDEOS = 4
+
+
+def report_footage(section: Section, name: str, summary: dict[str, Any]) -> None:
+    sentence = _describe(name, summary)
+    section.finding(sentence)
+    section.text(
+        f"{sentence} {summary['source']} has no labels, so nothing here is a measure of accuracy."
+    )
+    for video in summary["videos"][:SHOWN_VIDEOS]:
+        section.video(video, f"{name}: each detection with its score.", summary["table"])
+    if pictures := list_images(summary["folder"]):
+        spread = np.linspace(0, len(pictures) - 1, min(len(pictures), SHOWN_FRAMES))
+        shown = [pictures[round(index)] for index in spread]
+        labels = [path.stem for path in shown]
+        sheet = draw_sheet([read_image(path) for path in shown], labels, min(len(shown), 3), 420)
+        folder = "/".join(Path(summary["folder"]).parts[-2:])
+        caption = f"{name}: {len(shown)} of the {len(pictures):,} annotated frames in {folder}."
+        section.picture(name, sheet, caption, summary["table"], photo=True)
+
+
+def _describe(name: str, summary: dict[str, Any]) -> str:
+    settings = summary["settings"]
+    sentence = (
+        f"In {name}, the best model makes {_count(summary['detections'], 'detection')} in "
+        f"{summary['frames_with_detections']:,} of {_count(summary['frames'], 'frame')}"
+    )
+    remedies = []
+    if settings["confirm"]:
+        sentence += f", on {_count(summary['tracks'], 'track')}"
+        remedies.append(f"confirmation over {_count(settings['confirm'], 'frame')}")
+    if settings["feet"]:
+        remedies.append("a feet band from {:.0%} to {:.0%} of the height".format(*settings["feet"]))
+    if remedies:
+        sentence += f"; {' and '.join(remedies)} removed {summary['removed']:,} more"
+    return f"{sentence}."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clear_removed_entries(study_folder: Path, names: list[str]) -> None:
+    """Delete the results of inputs that the config no longer lists. Snakemake leaves them."""
+    for summary in study_folder.glob("work/apply-*.json"):
+        if summary.stem.removeprefix("apply-") not in names:
+            shutil.rmtree(study_folder / "frames" / summary.stem, ignore_errors=True)
+            (study_folder / "tables" / f"{summary.stem}.csv").unlink(missing_ok=True)
+            summary.unlink()

@@ -1,0 +1,37 @@
+"""Detect among precomputed region proposals: a table, annotated frames, video and a section."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.applying.footage import annotate_footage
+from hoglab.applying.proposals import detect_among, vector_width
+from hoglab.data.clips import Clip
+from hoglab.data.proposals import find_images, read_proposals
+from hoglab.model_file import load
+from hoglab.reporting.footage import report_footage
+from hoglab.reporting.section import Section
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+model = load(snakemake.input.model)
+frames = read_proposals(Path(job["file"]), job["variable"], vector_width(model))
+folder, threshold = Path(job["images"]), job["threshold"] or 0.0
+annotate_footage(
+    folder,
+    [Clip(find_images(frames, folder), job["fps"])],
+    lambda image, frame: detect_among(frames[frame.index], model, threshold, job["overlap"]),
+    job,
+    snakemake.output,
+)
+
+section = Section("Detection on region proposals", snakemake.output.figures)
+section.text(
+    f"The study's best model scored {sum(len(frame.boxes) for frame in frames):,} proposals. "
+    f"Those with a decision value of at least {threshold:g} were kept, and overlaps suppressed."
+)
+report_footage(section, "proposals", json.loads(Path(snakemake.output.summary).read_text()))
+section.save()

@@ -1,0 +1,45 @@
+import av
+import numpy as np
+import pytest
+
+from hoglab.data.video import VideoWriter, check_video, read_frames
+from hoglab.errors import InputError
+from video_files import save_video
+
+NOISE = np.random.default_rng(0).integers(0, 256, (60, 48, 64, 3), np.uint8)
+
+
+def pixels(path):
+    return np.array([load() for _, load in read_frames(path)])
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_rotation_tag_and_odd_size(tmp_path, turns):
+    upright = NOISE[:3, :33, :51]
+    path = save_video(tmp_path / "10:30 d'été.mov", np.rot90(upright, -turns, (1, 2)), 90 * turns)
+    assert np.array_equal(pixels(path), upright)
+
+
+def test_written_video_suits_browsers_and_keeps_times_and_colours(tmp_path):
+    writer, times = VideoWriter(tmp_path / "a.mp4"), [5, 5.1, 5.3, 5.35]
+    for time in times:
+        writer.write(np.full((33, 51, 3), (200, 40, 90), np.uint8), time)
+    writer.close()
+    with av.open(tmp_path / "a.mp4") as container:
+        codec = container.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt, codec.width, codec.height) == ("h264", "yuv420p", 52, 34)
+    content = (tmp_path / "a.mp4").read_bytes()
+    assert content.index(b"moov") < content.index(b"mdat")
+    assert np.allclose([time for time, _ in read_frames(tmp_path / "a.mp4")], np.subtract(times, 5))
+    assert np.allclose(pixels(tmp_path / "a.mp4"), (200, 40, 90), atol=4)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi"])
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_truncated_video_is_an_error(tmp_path, suffix, kept):
+    path = save_video(tmp_path / f"cut{suffix}", NOISE)
+    assert len(pixels(path)) == len(NOISE)
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
+    for read in (check_video, pixels):
+        with pytest.raises(InputError, match=f"cut{suffix} cannot be read"):
+            read(path)
