@@ -3,4 +3,24 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python >=3.11
+  - python =3.13
+  - annotated-types
+  - av =19
+  - defusedxml
+  - h5py =3
+  - jinja2 =3
+  - matplotlib-base =3.11
+  - numba =0.68
+  - numpy =2
+  - pandas =3
+  - pillow >=12
+  - pooch =1
+  - py-opencv =5=headless*
+  - pydantic =2
+  - pyyaml
+  - requests
+  - scikit-image =0.26
+  - scikit-learn =1.9
+  - scipy
+  - threadpoolctl
+  - tqdm
