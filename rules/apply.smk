@@ -1,4 +1,4 @@
-"""A detect study's best model, applied to unlabelled images and videos."""
+# A detect study's best model, applied to unlabelled images and videos.
 
 from hoglab.planning import apply as applying
 

@@ -1,4 +1,4 @@
-"""A classify study's best model, used as a detector on precomputed region proposals."""
+# A classify study's best model, used as a detector on precomputed region proposals.
 
 from hoglab.planning import apply as applying
 

@@ -181,15 +181,13 @@ def _is_config(path: Path) -> bool:
 
 def _load(model: str, command: str, threads: int | None) -> Any:
     """The model, checked to suit the command, with the threads set for using it."""
-    from threadpoolctl import threadpool_limits
-
-    from hoglab.parallel import set_threads, thread_count
+    from hoglab.parallel import set_threads, single_threaded_blas, thread_count
 
     loaded = hoglab.load(model)
     methods = {"detect": "detect", "classify": "predict_with_scores"}
     if not hasattr(loaded, methods[command]):
         raise InputError(f"{model} cannot {command}. Give the model.npz of a {command} study.")
     set_threads(threads or thread_count())
-    threadpool_limits(1)  # The threads work on separate images, so BLAS needs none of its own.
+    click.get_current_context().with_resource(single_threaded_blas())
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     return loaded

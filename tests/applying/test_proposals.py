@@ -1,4 +1,4 @@
-"""examples/delft-lab.yaml on generated files in the lab's layouts; the originals are not at hand."""
+"""examples/delft-lab.yaml on generated files in the lab's layouts, for want of originals."""
 
 from pathlib import Path
 

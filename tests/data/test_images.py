@@ -104,6 +104,17 @@ def test_audit_names_every_unreadable_file(tmp_path):
         assert name in str(raised.value)
 
 
+@pytest.mark.parametrize("ending", [b"\xff\xd9", bytes(20_000)], ids=["end mark", "zeros"])
+def test_a_mended_jpeg_does_not_become_a_grey_picture(tmp_path, ending):
+    pixels = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
+    pixels[150:] = 128
+    Image.fromarray(pixels).save(path := tmp_path / "a.jpg")
+    assert (read_image(path)[-20:] == 128).all()
+    path.write_bytes(path.read_bytes()[:9000] + ending)
+    with pytest.raises(InputError, match="truncated"):
+        read_image(path)
+
+
 def test_digest_follows_the_pixels(tmp_path):
     for name, pixels in {"a.png": RGB, "b.bmp": RGB, "c.png": RGB[::-1]}.items():
         Image.fromarray(pixels).save(tmp_path / name)

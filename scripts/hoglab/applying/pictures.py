@@ -12,7 +12,7 @@ from hoglab.data import images
 from hoglab.data.clips import Clip, Frame
 from hoglab.data.files import is_video
 from hoglab.errors import InputError
-from hoglab.parallel import ordered_map, thread_count
+from hoglab.parallel import ordered_map
 from hoglab.reporting.frames import draw_detections
 
 
@@ -42,7 +42,7 @@ def annotate(sightings: Iterable[Sighting], destination: Destination) -> Iterato
 
                 if writer is None:
                     path = stack.enter_context(_whole_or_absent(destination.video))
-                    writer = stack.enter_context(closing(VideoWriter(path, thread_count())))
+                    writer = stack.enter_context(closing(VideoWriter(path)))
                 writer.write(drawn, sighting.frame.time)
             yield sighting
 
@@ -90,7 +90,7 @@ def _check_harmless(inputs: Sequence[Path], copies: dict[Path, Path]) -> None:
             )
         if copy.exists() and not _is_signed(copy):
             raise InputError(
-                f"{copy} exists, and hoglab did not write it. Move it, or give --out another folder."
+                f"{copy} exists, and hoglab did not write it. Give --out another folder."
             )
 
 

@@ -97,6 +97,9 @@ def _choose_class(records: list[Record], wanted: str | None, boxes: Path) -> str
         raise InputError(
             f"{boxes} has several classes: {', '.join(distinct.values())}. Name one with `class`."
         )
+    classless = [record.name for record in records if not all(mark.label for mark in record.marks)]
+    if classless and len(distinct) > 1:
+        raise InputError(f"{boxes}: a box of '{classless[0]}' has no class. Give it one.")
     chosen = labels[0] if wanted is None else distinct.get(str(wanted).casefold())
     if chosen is None:
         raise InputError(f"{boxes} has no class '{wanted}'. {nearest_hint(wanted, labels)}")

@@ -21,6 +21,7 @@ SIGNATURE = "Annotated by hoglab"
 """A comment in the files that hoglab may later replace."""
 
 _ORIENTATION_TAG = 0x0112
+_JPEG_END = b"\xff\xd9"
 _SIGNS_OF_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error)
 _KEPT_MODES = {"L", "LA", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F"}
 _TOO_LARGE = f"has more than the limit of {MAX_PIXELS // 10**6} megapixels. Shrink or tile it."
@@ -32,6 +33,10 @@ warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
 def read_image(path: str | Path) -> Image:
     """Decode a file in full. A truncated one is an error, never a partly grey picture."""
     with _opened(path) as file:
+        if file.format in ("JPEG", "MPO") and file.mode in ("L", "RGB"):
+            return as_image(
+                turn_upright(_decode_jpeg(Path(path).read_bytes(), file), _orientation(file))
+            )
         return _from_pillow(file)
 
 
@@ -148,11 +153,37 @@ def _open(path: Path) -> PIL.Image.Image:
         return PIL.Image.open(io.BytesIO(data[:start] + data[end:]))
 
 
+def _decode_jpeg(data: bytes, file: PIL.Image.Image) -> Array:
+    """OpenCV gives the same pixels sooner, but only Pillow insists on finding the end mark."""
+    if data.endswith(_JPEG_END):
+        flags = cv2.IMREAD_GRAYSCALE if file.mode == "L" else cv2.IMREAD_COLOR_RGB
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
+    else:
+        pixels = np.array(file)
+    # Where data ends early but in good form, libjpeg fills the rest with this grey.
+    if pixels is None or ((pixels[-4:, -4:] == 128).all() and _ends_early(data)):
+        raise EOFError("it is truncated or corrupt")
+    return pixels
+
+
+def _ends_early(jpeg: bytes) -> bool:
+    """Ask FFmpeg's decoder, which can be told to be strict."""
+    import av
+
+    decoder: Any = av.CodecContext.create("mjpeg", "r")
+    decoder.options = {"err_detect": "explode"}
+    try:
+        decoder.decode(av.Packet(jpeg))
+    except av.FFmpegError as error:
+        return isinstance(error, av.InvalidDataError)
+    return False
+
+
 def _orientation(file: PIL.Image.Image) -> int:
     if file.format == "TIFF":  # Pillow turns these itself.
         return 1
     # PNG's own `getexif` would decode the whole image to look behind the pixels.
-    orientation = PIL.Image.Image.getexif(file).get(_ORIENTATION_TAG)
+    orientation = PIL.Image.Image.getexif(file).get(_ORIENTATION_TAG, 1)
     return orientation if orientation in range(1, 9) else 1
 
 

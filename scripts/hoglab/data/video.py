@@ -15,6 +15,7 @@ from av.video.reformatter import VideoReformatter
 from hoglab.arrays import Image
 from hoglab.data.images import SIGNATURE, check_pixels, resize, to_rgb
 from hoglab.errors import InputError
+from hoglab.parallel import thread_count
 
 DEFAULT_FPS = 25
 MAX_WRITTEN_SIDE = 3840
@@ -64,10 +65,9 @@ def is_signed(path: Path) -> bool:
 class VideoWriter:
     """H.264 in MP4, as browsers play it. The first frame sets the size."""
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
+    def __init__(self, path: Path) -> None:
         self.container: Any = av.open(_address(path), "w", "mp4", {"movflags": "+faststart"})
         self.container.metadata["comment"] = SIGNATURE
-        self.threads = threads
         self.stream: Any = None
         self.converter = VideoReformatter()
         self.last_tick = -1
@@ -100,7 +100,7 @@ class VideoWriter:
         self.stream.width, self.stream.height = width + width % 2, height + height % 2
         self.stream.pix_fmt = "yuv420p"
         self.stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
-        self.stream.codec_context.thread_count = self.threads
+        self.stream.codec_context.thread_count = thread_count()
 
 
 def _address(path: Path) -> str:
@@ -118,7 +118,8 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
             if stream is None or stream.codec_context is None:
                 raise EOFError("it holds no video of a known codec")
             check_pixels(stream.width, stream.height, path)
-            stream.codec_context.thread_count = 1
+            # Decoding is the smaller part of the work, so it gets threads only where many are.
+            stream.thread_type, stream.thread_count = "AUTO", max(1, thread_count() // 2)
             yield container, stream
     except (av.FFmpegError, EOFError) as error:
         reason = getattr(error, "strerror", None) or error

@@ -42,7 +42,8 @@ class Tracker:
             track.missed += 1
         numbers = np.zeros(len(detections), int)
         for index, box in enumerate(detections):
-            if track := continued.get(index):
+            if index in continued:
+                track = continued[index]
                 track.box, track.seen, track.missed = box, track.seen + 1, 0
             else:
                 track = _Track(box)
