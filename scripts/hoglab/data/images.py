@@ -21,7 +21,7 @@ SIGNATURE = "Annotated by hoglab"
 """A comment in the files that hoglab may later replace."""
 
 _ORIENTATION_TAG = 0x0112
-_JPEG_END = b"\xff\xd9"
+_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
 _SIGNS_OF_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error)
 _KEPT_MODES = {"L", "LA", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F"}
 _TOO_LARGE = f"has more than the limit of {MAX_PIXELS // 10**6} megapixels. Shrink or tile it."
@@ -35,7 +35,7 @@ def read_image(path: str | Path) -> Image:
     with _opened(path) as file:
         if file.format in ("JPEG", "MPO") and file.mode in ("L", "RGB"):
             return as_image(
-                turn_upright(_decode_jpeg(Path(path).read_bytes(), file), _orientation(file))
+                turn_upright(_decode_jpeg(Path(path).read_bytes(), file.mode), _orientation(file))
             )
         return _from_pillow(file)
 
@@ -153,15 +153,14 @@ def _open(path: Path) -> PIL.Image.Image:
         return PIL.Image.open(io.BytesIO(data[:start] + data[end:]))
 
 
-def _decode_jpeg(data: bytes, file: PIL.Image.Image) -> Array:
-    """OpenCV gives the same pixels sooner, but only Pillow insists on finding the end mark."""
-    if data.endswith(_JPEG_END):
-        flags = cv2.IMREAD_GRAYSCALE if file.mode == "L" else cv2.IMREAD_COLOR_RGB
-        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
-    else:
-        pixels = np.array(file)
-    # Where data ends early but in good form, libjpeg fills the rest with this grey.
-    if pixels is None or ((pixels[-4:, -4:] == 128).all() and _ends_early(data)):
+def _decode_jpeg(data: bytes, mode: str) -> Array:
+    """OpenCV gives the same pixels as Pillow sooner, as it decodes straight into an array."""
+    flags = cv2.IMREAD_GRAYSCALE if mode == "L" else cv2.IMREAD_COLOR_RGB
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
+    # libjpeg lets two kinds of cut pass: zeros in place of the rest, as a broken copy leaves them,
+    # and an end mark that comes early, after which it paints the picture grey.
+    zero_filled = data.endswith(bytes(64)) and data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN)
+    if pixels is None or zero_filled or ((pixels[-4:, -4:] == 128).all() and _ends_early(data)):
         raise EOFError("it is truncated or corrupt")
     return pixels
 
