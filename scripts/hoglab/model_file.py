@@ -61,7 +61,7 @@ def load(model: str | Path) -> Any:
         ) from error
 
 
-def _read(path: Path) -> Component:
+def _read(path: Path) -> Component | list[Component]:
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(
@@ -77,7 +77,10 @@ def _read(path: Path) -> Component:
                 f"{path} has model format {metadata['version']}, and this hoglab reads up to "
                 f"{FORMAT_VERSION}. Upgrade hoglab."
             )
-        return _unpack(metadata["model"], arrays)
+        model = _unpack(metadata["model"], arrays)
+    if not isinstance(model, Component | list):
+        raise ValueError("no model inside")
+    return model
 
 
 def _pack(value: Any, arrays: dict[str, Array]) -> Any:

@@ -52,7 +52,9 @@ class ComparingClassifier(Classifier):
 
 
 def dot_products(rows: Array, columns: Array) -> Array:
-    return rows @ columns.T
+    # Short vectors give a singular Gram matrix, whose rounding errors a large C magnifies.
+    precision = np.float64 if rows.shape[1] <= len(columns) else np.float32
+    return rows.astype(precision, copy=False) @ columns.astype(precision, copy=False).T
 
 
 def squared_distances(rows: Array, columns: Array) -> Array:

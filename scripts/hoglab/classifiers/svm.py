@@ -10,6 +10,7 @@ import numpy as np
 from hoglab.arrays import Array
 from hoglab.classifiers.comparing import MAX_COMPARED, ComparingClassifier
 from hoglab.classifiers.coordinate_descent import fit_linear_svm
+from hoglab.classifiers.svm_dual import solve_dual
 from hoglab.component import Positive
 from hoglab.parallel import ordered_map
 
@@ -53,7 +54,10 @@ class Svm(ComparingClassifier):
 
     def remember(self, kept_vectors: Array) -> None:
         if self.kernel == "linear":
-            self.weights_ = kept_vectors.T @ self.coefficients_.astype(np.float32)
+            # In float64, as large coefficients nearly cancel; in blocks, as vectors can be long.
+            blocks = np.array_split(kept_vectors.T, kept_vectors.shape[1] // 4096 + 1)
+            weights = np.concatenate([block @ self.coefficients_ for block in blocks])
+            self.weights_ = weights.astype(np.float32)
         else:
             super().remember(kept_vectors)
 
@@ -99,19 +103,14 @@ class Svm(ComparingClassifier):
         return votes + confidence / (3 * (np.abs(confidence) + 1))  # Only ever breaks ties.
 
     def _solve(self, compared: Array, labels: Array, costs: Array) -> None:
-        from sklearn import config_context
-        from sklearn.svm import SVC
-
-        gram = self._gram(compared).astype(np.float64)
+        gram = np.ascontiguousarray(self._gram(compared))
 
         def solve_machine(signs: Array) -> tuple[Array, float]:
             rows = np.flatnonzero(signs)
             own = gram if len(rows) == len(gram) else gram[np.ix_(rows, rows)]
-            with config_context(assume_finite=True):
-                machine = SVC(kernel="precomputed").fit(own, signs[rows], costs[rows])
             coefficients = np.zeros(len(signs))
-            coefficients[rows[machine.support_]] = machine.dual_coef_[0]
-            return coefficients, machine.intercept_[0]
+            coefficients[rows], bias = solve_dual(own, signs[rows], costs[rows])
+            return coefficients, bias
 
         machines = list(ordered_map(solve_machine, self._signs(labels)))
         coefficients, self.bias_ = _as_columns(machines)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import MISSING, fields
 from functools import cache
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -29,8 +29,17 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _spell_keys(cls, given: Any) -> Any:
-        keys = [field.alias or name for name, field in cls.model_fields.items()]
-        return spelled(given, keys) if isinstance(given, dict) else given
+        if not isinstance(given, dict):
+            return given
+        types = {field.alias or name: field.annotation for name, field in cls.model_fields.items()}
+        return {key: _word(value, types[key]) for key, value in spelled(given, types).items()}
+
+
+def _word(value: Any, annotation: Any) -> Any:
+    """A value that is one of a few words may come in any letter case too."""
+    if get_origin(annotation) is Literal and isinstance(value, str):
+        return {str(word).lower(): word for word in get_args(annotation)}.get(value.lower(), value)
+    return value
 
 
 def spelled(given: dict[Any, Any], keys: Iterable[str]) -> dict[str, Any]:
@@ -147,7 +156,7 @@ def _checked_setting(component: type[Component], name: str, value: Any) -> Any:
         if family := family_of(annotation):
             default = {setting.name: setting for setting in fields(component)}[name].default_factory
             return _checked_part(family, value, None if default is MISSING else default())
-        return _adapter(annotation).validate_python(value)
+        return _adapter(annotation).validate_python(_word(value, annotation))
     except ValidationError as error:
         raise InputError(f"{name}: {explain(error)[0]}") from None
     except InputError as error:

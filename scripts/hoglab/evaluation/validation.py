@@ -37,10 +37,10 @@ class View:
             return classifier.decide(vectors)[rows] if whole else classifier.decide(vectors[rows])
         compared = self._comparisons(classifier, vectors)
         columns = np.searchsorted(self.training, fit_rows)
-        classifier.learn_compared(compared[fit_rows][:, columns], labels)
+        classifier.learn_compared(compared[fit_rows].take(columns, axis=1), labels)
         if whole:
             classifier.remember(vectors[fit_rows[classifier.kept_]])
-        return classifier.decide_compared(compared[rows][:, columns[classifier.kept_]])
+        return classifier.decide_compared(compared[rows].take(columns[classifier.kept_], axis=1))
 
     def _reduced(self, classifier: Classifier) -> Array:
         """PCA sees no labels, so one analysis of all the training rows serves every fold."""

@@ -1,0 +1,103 @@
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from hoglab.config.loading import load_config
+from hoglab.data.annotations import Photo
+from hoglab.data.box_crops import choose_crops
+from hoglab.data.boxes import overlaps
+from hoglab.data.folds import TEST
+from hoglab.data.images import read_image, write_image
+from hoglab.data.sampling import gather_samples
+from hoglab.data.splits import deal, join_groups
+from hoglab.errors import InputError
+
+
+def write_classes(folder, counts, seed=0):
+    rng = np.random.default_rng(seed)
+    for name, count in counts.items():
+        (folder / name).mkdir(parents=True)
+        for index in range(count):
+            write_image(folder / name / f"{index}.png", rng.integers(0, 200, (16, 16), np.uint8))
+
+
+def gather(folder, **keys):
+    study = {"name": "s", "task": "classify", "train": {"images": "train"}, "features": ["tiny"]}
+    config, _ = load_config({"data_dir": str(folder), "studies": [study | keys]})
+    return gather_samples(config.studies[0].model_dump(), folder)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_dealing_keeps_groups_whole_and_classes_even(seed):
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(150, size=600)
+    labels = (groups % 5 == 0).astype(int)
+    parts = deal(groups, labels, [3, 1], rng)
+    assert all(len(set(parts[groups == group])) == 1 for group in set(groups))
+    assert [parts[labels == label].mean() for label in (0, 1)] == pytest.approx(
+        [0.25] * 2, abs=0.06
+    )
+
+
+def test_groupings_join_through_chains():
+    assert join_groups(np.array([0, 0, 1, 1, 2]), np.array([5, 6, 6, 7, 8])).tolist() == [0] * 4 + [
+        4
+    ]
+
+
+def test_twins_mirrors_and_copies_share_a_fold(tmp_path):
+    write_classes(tmp_path / "train", {"face": 20, "non-face": 20})
+    for index in range(20):
+        image = read_image(tmp_path / f"train/face/{index}.png")
+        write_image(tmp_path / f"train/face/{index}-twin.png", cv2.flip(image, 1) + 9)
+    samples = gather(tmp_path, augment=2, validate_on="distorted")
+    folds = samples.folds
+    origins = np.char.replace(samples.sources, "-twin", "")
+    assert all(len(set(folds.fold[origins == origin])) == 1 for origin in origins)
+    assert folds.classes == ["non-face", "face"]
+    assert not (folds.fold[folds.is_copy] == TEST).any()
+    assert not (folds.fits & folds.validates).any()
+    assert folds.fits.sum() == 3 * len(folds.rows("train")) == 3 * folds.validates.sum()
+
+
+def test_a_training_file_that_is_in_the_test_set_is_left_out(tmp_path):
+    write_classes(tmp_path / "train", {"a": 6, "b": 6})
+    write_classes(tmp_path / "test", {"A": 2, "b": 2}, seed=1)
+    shutil.copy(tmp_path / "train/a/3.png", tmp_path / "test/b/copy.png")
+    samples = gather(tmp_path, test={"images": "test"})
+    assert [len(samples.folds.rows(split)) for split in ("train", "test")] == [11, 5]
+    assert [file for file, _ in samples.audit["left_out"]] == [str(tmp_path / "train/a/3.png")]
+
+
+def test_classes_can_be_chosen_capped_and_filtered(tmp_path):
+    write_classes(tmp_path / "train", {"a": 12, "b": 12, "c": 12})
+    source = {"images": "train", "classes": ["C", "a"], "per_class": 10, "exclude": ["0.PNG"]}
+    samples = gather(tmp_path, train=source)
+    expected = [str(tmp_path / f"train/{name}/{n}.png") for name in "ac" for n in range(1, 11)]
+    assert sorted(samples.sources) == sorted(expected)
+
+
+def test_a_class_smaller_than_the_folds_still_validates(tmp_path):
+    write_classes(tmp_path / "train", {"a": 20, "b": 3})
+    folds = gather(tmp_path).folds
+    assert all(set(folds.labels[folds.fitting(fold)]) == {0, 1} for fold, _ in folds.held_out())
+
+
+def test_a_class_of_one_is_named(tmp_path):
+    write_classes(tmp_path / "train", {"a": 20, "rare": 1})
+    with pytest.raises(InputError, match="too few distinct samples of rare"):
+        gather(tmp_path)
+
+
+def test_crops_frame_the_objects_and_backgrounds_avoid_them():
+    boxes = np.array([[100.0, 50, 40, 100]])
+    photo = Photo("a.png", (640, 480), boxes, np.empty((0, 4)))
+    crops = choose_crops([photo] * 10, 0.5, 15, True, np.random.default_rng(0))
+    objects, backgrounds = crops[:15], np.array([crop.window for crop in crops[15:]])
+    assert objects[0].window.tolist() == [88, 36, 64, 128]
+    assert sum(crop.mirrored for crop in objects) == 5
+    assert len(backgrounds) == 15
+    assert overlaps(backgrounds, boxes).max() < 0.05
+    assert backgrounds[:, 3].min() >= 100

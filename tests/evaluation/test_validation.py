@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hoglab.classifiers import comparing
+from hoglab.classifiers.gmm import GaussianMixtures
+from hoglab.classifiers.knn import NearestNeighbours
+from hoglab.classifiers.svm import Svm
+from hoglab.data.folds import TEST, Folds
+from hoglab.evaluation.sweeps import Point, Sweep, classifier_points
+from hoglab.evaluation.validation import Validator
+
+RNG = np.random.default_rng(0)
+LABELS = RNG.integers(2, size=160)
+VECTORS = (RNG.normal(size=(160, 8)) + 0.7 * LABELS[:, None]).astype(np.float32)
+FOLDS = Folds.plain(["a", "b"], LABELS, RNG.integers(TEST, 3, size=160))
+
+
+@pytest.mark.parametrize(
+    "classifier",
+    [Svm(C=0.1), Svm(kernel="rbf"), NearestNeighbours(), GaussianMixtures(K=1, pca=None)],
+    ids=repr,
+)
+def test_validation_equals_fitting_each_fold_afresh(classifier):
+    outcome = Validator(FOLDS, VECTORS).run(classifier)
+    expected = np.zeros(160)
+    for fold in (0, 1, 2, TEST):
+        seen, held = ~np.isin(FOLDS.fold, [fold, TEST]), FOLDS.fold == fold
+        model = replace(classifier).fit(VECTORS[seen], LABELS[seen])
+        expected[held] = model.decision_function(VECTORS[held])
+    for split in ("validation", "test"):
+        np.testing.assert_allclose(outcome.decisions[split], expected[FOLDS.rows(split)], atol=0.02)
+    saved = classifier.decision_function(VECTORS[FOLDS.rows("test")])
+    np.testing.assert_allclose(saved, outcome.decisions["test"], atol=1e-4)
+
+
+def sweep(classifier, points, vectors=VECTORS, folds=FOLDS):
+    features = {"plain": vectors, "better": vectors + 3 * LABELS[:, None].astype(np.float32)}
+    runner = Sweep(
+        folds, lambda name: Validator(folds, features[name]), "plain", classifier.spec(), "error"
+    )
+    return runner, runner.run(points)
+
+
+def test_test_data_changes_neither_the_choice_nor_the_model():
+    points = classifier_points("plain", {"C": [1e-4, 0.01, 10], "pca": [1, 4]})
+    tested = FOLDS.fold == TEST
+    spoiled = np.where(tested[:, None], 9 - VECTORS, VECTORS)
+    flipped = replace(FOLDS, labels=np.where(tested, 1 - LABELS, LABELS))
+    one, other = sweep(Svm(), points)[1][1], sweep(Svm(), points, spoiled, flipped)[1][1]
+    assert one.spec() == other.spec()
+    np.testing.assert_allclose(one.weights_, other.weights_, atol=1e-5)
+
+
+def test_an_impossible_point_loses_no_other():
+    runner, _ = sweep(GaussianMixtures(K=1, pca=2), classifier_points("plain", {"K": [1, 500, 2]}))
+    assert [row[1] for row in runner.rows if row[2] == "validation"] == ["1", "2"]
+    assert [row[1] for row in runner.rows if "Lower K" in str(row[5])] == ["500"]
+
+
+def test_a_feature_setting_is_swept_too():
+    _, (feature, _, outcome) = sweep(Svm(), [Point("cell", 8, "plain"), Point("cell", 4, "better")])
+    assert (feature, outcome.notes["changes"]) == ("better", {"cell": 4})
+
+
+def test_a_sweep_compares_the_vectors_once(monkeypatch):
+    calls = []
+    monkeypatch.setitem(comparing.COMPARISONS, "dot", lambda a, b: calls.append(1) or a @ b.T)
+    sweep(Svm(), classifier_points("plain", {"C": [0.01, 0.1, 1]}))
+    assert len(calls) == 1
