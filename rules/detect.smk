@@ -1,4 +1,4 @@
-"""A detect study's training: windows, rounds of fitting and mining, scans, and the choice."""
+# A detect study's training: windows, rounds of fitting and mining, scans, and the choice.
 
 
 wildcard_constraints:
@@ -19,8 +19,8 @@ def detect_studies(with_model):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
+# Decode every image, list what cannot be used, and split the data.
 rule audit_photos:
-    """Decode every image, list what cannot be used, and split the data."""
     input:
         planned("data_inputs"),
     output:
@@ -47,8 +47,8 @@ rule audit_photos:
         "../scripts/audit_photos.py"
 
 
+# Cut the positives and random negatives.
 rule cut_windows:
-    """Cut the positives and random negatives."""
     input:
         train="<results>/{study}/data/train.json",
     output:
@@ -71,8 +71,8 @@ rule cut_windows:
         "../scripts/cut_windows.py"
 
 
+# Sweep the classifier's settings on windows.
 rule tune_scorer:
-    """Sweep the classifier's settings on windows."""
     input:
         train="<results>/{study}/data/train.json",
         validation="<results>/{study}/data/validation.json",
@@ -97,8 +97,8 @@ rule tune_scorer:
         "../scripts/tune_scorer.py"
 
 
+# Fit on every window so far.
 rule fit_round:
-    """Fit on every window so far."""
     input:
         train="<results>/{study}/data/train.json",
         windows="<results>/{study}/work/scorers/{scorer}/windows",
@@ -125,8 +125,8 @@ rule fit_round:
         "../scripts/fit_round.py"
 
 
+# Collect a round's worst false alarms.
 rule mine_negatives:
-    """Collect a round's worst false alarms."""
     input:
         train="<results>/{study}/data/train.json",
         detector="<results>/{study}/work/scorers/{scorer}/round{round_index}.npz",
@@ -150,8 +150,8 @@ rule mine_negatives:
         "../scripts/mine_negatives.py"
 
 
+# Train a scorer that does its own mining.
 rule train_scorer:
-    """Train a scorer that does its own mining."""
     input:
         train="<results>/{study}/data/train.json",
     output:
@@ -174,8 +174,8 @@ rule train_scorer:
         "../scripts/train_scorer.py"
 
 
+# Find every candidate in the validation or the test photos.
 rule scan_photos:
-    """Find every candidate in the validation or the test photos."""
     input:
         photos="<results>/{study}/data/{part}.json",
         detector=planned("detector"),
@@ -199,8 +199,8 @@ rule scan_photos:
         "../scripts/scan_photos.py"
 
 
+# Set the thresholds and choose the best model, on validation photos.
 rule choose_detector:
-    """Set the thresholds and choose the best model, on validation photos."""
     input:
         validation="<results>/{study}/data/validation.json",
         detectors=planned("detectors"),
@@ -227,8 +227,8 @@ rule choose_detector:
         "../scripts/choose_detector.py"
 
 
+# Take a finished model in place of training one.
 rule adopt_detector:
-    """Take a finished model in place of training one."""
     output:
         model="<results>/{study}/model.npz",
         choice="<results>/{study}/work/choice.json",

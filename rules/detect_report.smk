@@ -1,8 +1,8 @@
-"""A detect study's tables, and the sections of its report."""
+# A detect study's tables, and the sections of its report.
 
 
+# Measure every model on every split.
 rule evaluate_detectors:
-    """Measure every model on every split."""
     input:
         validation="<results>/{study}/data/validation.json",
         test="<results>/{study}/data/test.json",
@@ -32,8 +32,8 @@ rule evaluate_detectors:
         "../scripts/evaluate_detectors.py"
 
 
+# Write the worst false alarms out, to be sorted and fed back.
 rule export_false_alarms:
-    """Write the worst false alarms out, to be sorted and fed back."""
     input:
         validation="<results>/{study}/data/validation.json",
         choice="<results>/{study}/work/choice.json",
@@ -58,8 +58,8 @@ rule export_false_alarms:
         "../scripts/export_false_alarms.py"
 
 
+# Counts, box sizes, samples, and what was left out.
 rule show_photos:
-    """Counts, box sizes, samples, and what was left out."""
     input:
         train="<results>/{study}/data/train.json",
         validation="<results>/{study}/data/validation.json",
@@ -85,8 +85,8 @@ rule show_photos:
         "../scripts/show_photos.py"
 
 
+# Windows, templates, sweeps, and ROC curves on windows.
 rule show_scorers:
-    """Windows, templates, sweeps, and ROC curves on windows."""
     input:
         detectors=planned("detectors"),
         tunings=planned("tunings"),
@@ -112,8 +112,8 @@ rule show_scorers:
         "../scripts/show_scorers.py"
 
 
+# The findings, the table of models and their curves.
 rule compare_detectors:
-    """The findings, the table of models and their curves."""
     input:
         choice="<results>/{study}/work/choice.json",
         metrics="<results>/{study}/tables/metrics.csv",
@@ -139,8 +139,8 @@ rule compare_detectors:
         "../scripts/compare_detectors.py"
 
 
+# Annotated photos, and sheets of the worst false alarms and misses.
 rule show_mistakes:
-    """Annotated photos, and sheets of the worst false alarms and misses."""
     input:
         test="<results>/{study}/data/test.json",
         choice="<results>/{study}/work/choice.json",

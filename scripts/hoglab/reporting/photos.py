@@ -17,7 +17,7 @@ from hoglab.detection.training_set import TrainingSet
 from hoglab.reporting.frames import draw_outcomes
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet
-from hoglab.reporting.style import log_scale, panels
+from hoglab.reporting.style import panels
 
 MOST_LISTED = 12
 
@@ -96,9 +96,7 @@ def _show_sizes(section: Section, parts: dict[str, list[Photo]], min_size: float
             axes.plot(*boxes[:, 2:].T, ".", markersize=3, alpha=0.5, label=title)
     if min_size:
         axes.axhline(min_size, color="black", linewidth=1, label="least size scanned")
-    axes.set(xlabel="width (px)", ylabel="height (px)")
-    log_scale(axes, "x")
-    log_scale(axes, "y")
+    axes.set(xlabel="width (px)", ylabel="height (px)", xlim=(0, None), ylim=(0, None))
     axes.legend(markerscale=3)
     section.figure(
         "sizes", figure, "Box sizes. Objects well under the least size scanned are missed."

@@ -1,0 +1,29 @@
+# A face detector from crops alone, scored on the CMU+MIT photos.
+#
+#   snakemake --cores all --configfile examples/faces.yaml --config data_dir=data
+
+studies:
+  - name: faces
+    task: detect
+    description: >-
+      Trained on 36x36 crops of the Caltech 10,000 Web Faces and on face-free photos (Wu et al.;
+      SUN), as assembled by J. Hays. Tested on the CMU+MIT photos (Rowley, Baluja and Kanade; Sung
+      and Poggio).
+    class: face
+    train: {positives: faces/crops, negatives: faces/backgrounds}
+    test:
+      # 13 photos have no face, and so no line in the list.
+      cmu-mit: {images: faces/test, boxes: faces/ground_truth_bboxes.txt, unlisted: empty}
+    min_size: 24
+    iou: 0.3 # The true boxes cover the head, and the crops only the face.
+    metric: ap
+    scorers:
+      hog:
+        height: 36
+        per_octave: 5
+        negatives: 20000
+        classifier: {kind: svm, C: 0.3} # 1 / (lambda N), for lambda = 0.0001
+        suppression: union
+        overlap: 0.3
+        vary: {cell: [6, 4, 3], mirror: [false, true], rounds: [1, 2]} # A second round is mined.
+      channels: {}

@@ -1,0 +1,119 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from detection.toy_photos import write_crops, write_photos
+from hoglab.config.loading import load_config
+from hoglab.data.images import read_image, write_image
+from hoglab.detection.audit import Audit
+from hoglab.errors import InputError
+from hoglab.planning.jobs import job_parameters
+from hoglab.planning.plan import plan_study
+
+PHOTOS = {"images": "photos", "boxes": "photos.csv"}
+
+
+def plan(folder, **keys):
+    study = {"name": "toy", "task": "detect", "scorers": ["hog"]} | keys
+    config, places = load_config({"studies": [study], "data_dir": str(folder)}, folder / "results")
+    return plan_study(config.studies[0], places)
+
+
+def audit(folder, **keys):
+    (folder / "script.py").touch()
+    job = job_parameters(folder / "script.py", plan(folder, **keys).audit_settings())
+    return Audit(**job["audit"]).run(folder / "scenes")
+
+
+def names(photos):
+    return {photo.path.name for photo in photos}
+
+
+def test_a_seeded_split_uses_each_photo_once(tmp_path):
+    photos = write_photos(tmp_path / "photos", 30)
+    done = audit(tmp_path, train=PHOTOS)
+    parts = done.training, done.validation["validation"], done.tests["test"]
+    assert [len(part.photos) for part in parts] == [19, 5, 6]
+    assert set().union(*(names(part.photos) for part in parts)) == names(photos)
+    assert names(audit(tmp_path, train=PHOTOS).tests["test"].photos) == names(parts[2].photos)
+    assert names(audit(tmp_path, train=PHOTOS, seed=1).tests["test"].photos) != names(
+        parts[2].photos
+    )
+
+
+def test_a_copy_of_a_test_photo_is_not_trained_on(tmp_path):
+    write_photos(tmp_path / "photos", 12)
+    write_photos(tmp_path / "test", 2, seed=1)
+    shutil.copy(tmp_path / "photos/3.png", tmp_path / "test/0.png")
+    done = audit(tmp_path, train=PHOTOS, test={"images": "test", "boxes": "test.csv"})
+    assert "3.png" not in names(done.training.photos + done.validation["validation"].photos)
+    assert "identical to a test photo" in dict(done.left_out)[str(tmp_path / "photos/3.png")]
+
+
+def test_odd_boxes_are_listed_and_training_goes_on(tmp_path):
+    write_photos(tmp_path / "photos", 12)
+    name = audit(tmp_path, train=PHOTOS).training.photos[0].path.name
+    odd = [f"{name},0,0,3,3", f"{name},0,60,150,70", f"{name},150,0,190,40"]
+    (tmp_path / "more.csv").write_text("\n".join(["filename,xmin,ymin,xmax,ymax", *odd]))
+    done = audit(tmp_path, train=PHOTOS | {"boxes": ["photos.csv", "more.csv"]}, min_size=28)
+    reasons = [reason.partition(" is ")[2].split()[1] for _, reason in done.left_out]
+    assert reasons == ["small", "unlike", "outside"]
+    assert (len(done.training.photos[0].boxes), len(done.training.photos[0].ignored)) == (1, 3)
+
+
+def test_a_photo_whose_crop_is_fed_back_stops_validating(tmp_path):
+    write_photos(tmp_path / "photos", 20)
+    photo = audit(tmp_path, train=PHOTOS).validation["validation"].photos[0]
+    (tmp_path / "sorted").mkdir()
+    write_image(tmp_path / f"sorted/000-from-{photo.path.name}", read_image(photo.path)[:30, :30])
+    done = audit(tmp_path, train=PHOTOS | {"negatives": "sorted"})
+    assert photo.path.name in names(done.training.photos)
+
+
+@pytest.mark.parametrize("negative_size", [(160, 120), (32, 32)], ids=["photos", "patches"])
+def test_crops_alone_give_generated_scenes(tmp_path, negative_size):
+    write_crops(tmp_path, 40, negative_size)
+    done = audit(tmp_path, train={"positives": "positives", "negatives": "negatives"})
+    assert not done.training.shape.has_context and not done.training.shape.colour
+    assert len(done.training.crops) < 30
+    scenes = done.validation["validation"]
+    assert scenes.format == "generated"
+    scene = next(photo for photo in scenes.photos if len(photo.boxes))
+    x, y, width, height = scene.boxes[0].astype(int)
+    pasted = read_image(scene.path)[y : y + height, x : x + width].astype(int)
+    assert pasted[height // 2, width // 2] - np.median(pasted[height // 3, width // 3]) > 80
+
+
+def test_too_few_photos_are_refused(tmp_path):
+    write_photos(tmp_path / "photos", 3)
+    with pytest.raises(InputError, match="Only 3 training images"):
+        audit(tmp_path, train=PHOTOS)
+
+
+def test_vary_names_a_model_for_each_combination(tmp_path):
+    write_photos(tmp_path / "photos", 1)
+    scorers = {"hog": {"vary": {"cell": [6, 3], "mirror": [False], "classifier.C": ["1e-2"]}}}
+    entries = plan(tmp_path, train=PHOTOS, scorers=scorers).study.scorers
+    assert list(entries) == ["hog-cell6-no_mirror-C0_01", "hog-cell3-no_mirror-C0_01"]
+    assert [entry.component.cell for entry in entries.values()] == [6, 3]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"train": {"images": "photos"}}, "both `images` and `boxes`"),
+        ({"train": {"positives": "photos"}}, "`positives` and `negatives`"),
+        ({}, "either `train`"),
+        ({"train": PHOTOS, "test": {"image": "photos"}}, "Did you mean 'images'"),
+        ({"train": PHOTOS, "scorers": {"hog": {"vary": {"cel": [3]}}}}, "vary.*mean 'cell'"),
+        ({"train": PHOTOS, "scorers": {"../x": {"kind": "hog"}}}, "becomes a file name"),
+        ({"train": PHOTOS | {"negatives": "results/toy/crops"}}, "which a run replaces"),
+        ({"model": "photos.csv"}, "not a hoglab model"),
+    ],
+)
+def test_a_wrong_config_names_its_remedy(tmp_path, keys, message):
+    write_photos(tmp_path / "photos", 1)
+    (tmp_path / "results/toy/crops").mkdir(parents=True)
+    with pytest.raises(InputError, match=message):
+        plan(tmp_path, **keys)

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from hoglab.data.annotations import Photo
+from hoglab.data.export import coco_results
+from hoglab.evaluation.detection_metrics import Curve, coco_average_precision, measure, resample
+from hoglab.evaluation.matching import FALSE_ALARM, IGNORED, Protocol, match, rank, sort_out
+
+
+def photo(boxes=(), ignored=()):
+    return Photo(
+        None, (500, 500), *(np.reshape(b, (-1, 4)).astype(float) for b in (boxes, ignored))
+    )
+
+
+def random_scene(seed, count=30):
+    random = np.random.default_rng(seed)
+
+    def boxes(most):
+        return random.integers((0, 0, 30, 30), (200, 200, 90, 90), (random.integers(most), 4))
+
+    photos = [photo(boxes(6), boxes(2)) for _ in range(count)]
+    found = []
+    for one in photos:
+        near = np.vstack([one.boxes, one.boxes, one.ignored])
+        places = np.vstack([near + random.normal(0, 5, near.shape), boxes(150 if seed else 4)])
+        scores = random.random(len(places)) + 0.5 * (np.arange(len(places)) < len(one.boxes))
+        found.append(np.column_stack([places.round(2), scores]))
+    return found, photos
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_coco_ap_agrees_with_pycocotools(seed):
+    found, photos = random_scene(seed)
+    marks = [
+        {"image_id": number, "bbox": box, "iscrowd": crowd, "area": 1, "category_id": 1}
+        for number, one in enumerate(photos)
+        for crowd, boxes in enumerate((one.boxes, one.ignored))
+        for box in boxes.tolist()
+    ]
+    truth = COCO()
+    truth.dataset = {
+        "info": {},
+        "images": [{"id": number} for number in range(len(photos))],
+        "categories": [{"id": 1}],
+        "annotations": [mark | {"id": number} for number, mark in enumerate(marks, 1)],
+    }
+    truth.createIndex()
+    results = [row for number, boxes in enumerate(found) for row in coco_results(number, boxes)]
+    reference = COCOeval(truth, truth.loadRes(results), "bbox")
+    reference.evaluate(), reference.accumulate(), reference.summarize()
+    assert coco_average_precision(found, photos) == pytest.approx(reference.stats[0], abs=1e-9)
+
+
+def test_the_miss_rate_agrees_with_trying_every_threshold():
+    found, photos = random_scene(0)
+    points = [(0, 1)]
+    for threshold in np.vstack(found)[:, 4]:
+        parts = [
+            sort_out(boxes[boxes[:, 4] >= threshold], one, Protocol())
+            for boxes, one in zip(found, photos, strict=True)
+        ]
+        false, hits, misses = (
+            sum(len(part[key]) for part in parts) for key in ("false_alarms", "hits", "misses")
+        )
+        points.append((false / len(photos), misses / (hits + misses)))
+    rates = [min(miss for at, miss in points if at <= rate) for rate in np.logspace(-2, 0, 9)]
+    expected = np.exp(np.mean(np.log(rates)))
+    assert measure(found, photos, Protocol())["miss_rate"] == pytest.approx(expected)
+
+
+def test_ap_is_the_area_under_the_envelope():
+    truth = [[100 * place, 0, 50, 50] for place in range(4)]
+    places = [truth[0], truth[0], [0, 300, 50, 50], truth[1], truth[2]]
+    found = np.column_stack([places, [5, 4, 3, 2, 1]])
+    assert measure([found], [photo(truth)], Protocol())["ap"] == pytest.approx((1 + 0.6 + 0.6) / 4)
+
+
+def test_a_second_claim_is_false_for_voc_and_takes_a_free_box_for_caltech():
+    one = photo([[0, 0, 50, 50], [10, 0, 50, 50]], ignored=[[200, 200, 200, 200]])
+    found = np.array([[0, 0, 50, 50, 3], [2, 0, 50, 50, 2], [250, 250, 20, 20, 1]], float)
+    assert match(found, one, Protocol(), "best").tolist() == [0, FALSE_ALARM, IGNORED]
+    assert match(found, one, Protocol(), "unclaimed").tolist() == [0, 1, IGNORED]
+
+
+def test_an_aspect_forgives_the_width():
+    one, found = photo([[0, 0, 100, 100]]), np.array([[30.0, 0, 40, 100, 1]])
+    assert match(found, one, Protocol()).tolist() == [FALSE_ALARM]
+    assert match(found, one, Protocol(aspect=0.41)).tolist() == [0]
+
+
+def test_no_detections_and_perfect_ones():
+    photos = [photo([[0, 0, 9, 9]]), photo()]
+    nothing = [np.empty((0, 5))] * 2
+    assert measure(nothing, photos, Protocol()) == {"miss_rate": 1, "ap": 0}
+    assert np.isfinite(Curve.of(rank(nothing, photos, Protocol())).threshold_for(0.1))
+    perfect = [np.array([[0, 0, 9, 9, 1.0]]), nothing[0]]
+    assert measure(perfect, photos, Protocol()) == {"miss_rate": 0, "ap": 1}
+
+
+@pytest.mark.parametrize("rate", [0.001, 0.1, 1, 100])
+def test_the_threshold_keeps_every_hit_that_the_rate_allows(rate):
+    curve = Curve.of(rank(*random_scene(0), Protocol()))
+    point = curve.point_at(curve.threshold_for(rate))
+    assert curve.false_alarm_rate[point] <= rate
+    assert curve.hits[point] == curve.hits[curve.false_alarm_rate <= rate].max()
+
+
+def test_a_bootstrap_sample_is_the_metric_of_repeated_photos():
+    found, photos = random_scene(0)
+    repeats = np.random.default_rng(0).multinomial(30, np.full(30, 1 / 30))
+    drawn = np.repeat(np.arange(30), repeats)
+    expected = measure([found[at] for at in drawn], [photos[at] for at in drawn], Protocol())
+    assert resample(found, photos, Protocol(), "ap")[0] == pytest.approx(expected["ap"])
