@@ -237,6 +237,7 @@ def test_folders_tell_equal_names_apart(tmp_path):
         ("a.csv", 'image,x,y,w,h\n1.jpg,"1,024",2,3,4', "'1,024' may be a fraction or thousands"),
         ("a.csv", "image,x,y,w,h\n1.jpg,0.1,0.2,0.3,0.4", "fractions"),
         ("a.txt", "other.jpg 1 2 3 4", "none of them is in"),
+        ("gt.txt", "1;1;1.101;1;9,5;9", "'1.101' may be a fraction or thousands"),
         ("a.txt", "", "is empty"),
     ],
 )

@@ -8,7 +8,7 @@ import scipy.io
 
 from hoglab.data.matlab import read_variable
 from hoglab.data.tables import write_table
-from hoglab.data.vector_sources import read_vector_source
+from hoglab.data.vector_sources import check_column_order, read_vector_source
 from hoglab.data.vectors import read_labelled_vectors, read_vectors
 from hoglab.errors import InputError
 from matlab_files import save_mat
@@ -136,6 +136,16 @@ def test_features_must_list_the_same_samples(tmp_path):
     second = save_mat(tmp_path / "b.mat", {"garb": MATRIX[:3], "ped": MATRIX[3:]})
     with pytest.raises(InputError, match="same samples in the same order"):
         read_vector_source({"vectors": {"a": by_class(first), "b": by_class(second)}})
+
+
+def test_tables_must_agree_in_the_order_of_their_columns(tmp_path):
+    def source(name, header):
+        (tmp_path / name).write_text(f"{header}\n1,2,3\n")
+        return {"vectors": {"shape": {"file": tmp_path / name, "labels": "label"}}}
+
+    check_column_order([source("a.csv", "x,y,label"), source("b.csv", "Label,X,Y")])
+    with pytest.raises(InputError, match=r"b\.csv has the columns of .*a\.csv in another order"):
+        check_column_order([source("a.csv", "x,y,label"), source("b.csv", "y,x,label")])
 
 
 def test_the_delft_label_file_is_checked(shared_data, tmp_path):

@@ -13,6 +13,7 @@ from hoglab.data.box_formats.recognise import read_records
 from hoglab.data.box_formats.records import Box, Record
 from hoglab.data.files import list_images
 from hoglab.data.images import size_and_orientation
+from hoglab.data.text import name_key
 from hoglab.errors import InputError, nearest_hint
 
 Unlisted = Literal["skip", "empty"]
@@ -90,7 +91,7 @@ def read_labelled_photos(
 
 def _choose_class(records: list[Record], wanted: str | None, boxes: Path) -> str | None:
     labels = sorted({mark.label for record in records for mark in record.marks if mark.label})
-    distinct = {label.casefold(): label for label in labels}
+    distinct = {name_key(label): label for label in labels}
     if not distinct:
         return wanted
     if wanted is None and len(distinct) > 1:
@@ -100,7 +101,7 @@ def _choose_class(records: list[Record], wanted: str | None, boxes: Path) -> str
     classless = [record.name for record in records if not all(mark.label for mark in record.marks)]
     if classless and len(distinct) > 1:
         raise InputError(f"{boxes}: a box of '{classless[0]}' has no class. Give it one.")
-    chosen = labels[0] if wanted is None else distinct.get(str(wanted).casefold())
+    chosen = labels[0] if wanted is None else distinct.get(name_key(str(wanted)))
     if chosen is None:
         raise InputError(f"{boxes} has no class '{wanted}'. {nearest_hint(wanted, labels)}")
     return chosen
@@ -113,10 +114,10 @@ def _add_photo(labelled: LabelledPhotos, path: Path, record: Record) -> None:
         sizes = "labelled at {:g}x{:g}, but is {}x{}".format(*record.size or (), *size)
         labelled.left_out.append((str(path), f"{sizes}; export its labels again"))
         return
-    wanted = (labelled.class_name or "").casefold()
+    wanted = name_key(labelled.class_name or "")
     is_ignored: dict[Box, bool] = {}
     for mark in record.marks:
-        if mark.label and mark.label.casefold() != wanted:
+        if mark.label and name_key(mark.label) != wanted:
             continue
         if mark.label_id is not None:
             labelled.class_id = mark.label_id

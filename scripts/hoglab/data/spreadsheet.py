@@ -19,6 +19,7 @@ Row = tuple[str, list[str]]
 
 _SEPARATORS = "\t;|,"
 LINES_TO_JUDGE_BY = 30
+NUMBER = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 

@@ -1,6 +1,7 @@
 """Reading text and numbers as editors and spreadsheets save them."""
 
 import math
+import unicodedata
 from pathlib import Path
 
 from hoglab.errors import InputError
@@ -23,6 +24,11 @@ def read_lines(path: Path) -> list[tuple[str, str]]:
         for index, line in lines
         if line.strip(",; \t") and not line.startswith("# ")
     ]
+
+
+def name_key(name: str) -> str:
+    """The same for spellings that differ only in letter case, outer spaces or Unicode form."""
+    return unicodedata.normalize("NFKC", name).casefold().strip()
 
 
 def to_number(text: object, place: str) -> float:

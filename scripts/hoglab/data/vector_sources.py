@@ -1,12 +1,13 @@
 """A classify study's samples from precomputed features, as `config.vectors` describes them."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.data.vectors import read_labelled_vectors, read_vectors
+from hoglab.data.vectors import feature_headings, read_labelled_vectors, read_vectors
 from hoglab.errors import InputError
 
 
@@ -32,6 +33,21 @@ def read_vector_source(source: dict[str, Any]) -> tuple[list[str], dict[str, Arr
     # The same scale and order as the `intensity` feature, so that figures of it come out right.
     matrices[feature] = images.reshape(len(images), -1) / np.float32(255)
     return classes, matrices, np.rint(images).astype(np.uint8)
+
+
+def check_column_order(sources: Iterable[dict[str, Any]]) -> None:
+    """Refuse tables of one feature that have the same headings in different orders."""
+    first_seen: dict[tuple[str, frozenset[str]], tuple[list[str], str]] = {}
+    for feature, entry in (item for source in sources for item in source["vectors"].items()):
+        for table in [entry] if "file" in entry else entry.values():
+            headings = feature_headings(table["file"], table.get("labels"))
+            key = feature, frozenset(headings)
+            expected, file = first_seen.setdefault(key, (headings, table["file"]))
+            if headings != expected:
+                raise InputError(
+                    f"{table['file']} has the columns of {file} in another order. "
+                    "Save both in the same order."
+                )
 
 
 def read_feature(entry: dict[str, Any]) -> tuple[Array, list[str]]:

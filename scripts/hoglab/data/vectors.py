@@ -1,6 +1,5 @@
 """Precomputed feature vectors from `.mat`, `.npz`, `.npy` and CSV files. Rows are samples."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,11 +14,11 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.data import matlab
-from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Row, Spreadsheet, column_key
+from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Row, Spreadsheet, column_key
+from hoglab.data.text import name_key
 from hoglab.errors import InputError, nearest_hint
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-_NUMBER = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _ROW_NAMES = {"", "id", "index", "unnamed0", "name", "file", "filename", "image", "path"}
 _DAMAGED_NUMPY = (zipfile.BadZipFile, zlib.error, TokenError, EOFError, MemoryError, ValueError)
 
@@ -48,6 +47,15 @@ def read_labelled_vectors(
             "Each row is one sample; transpose the matrix if its columns are."
         )
     return matrix, names
+
+
+def feature_headings(path: str | Path, labels: str | None = None) -> list[str]:
+    """The keys of a table's feature columns, in order. Other files have none."""
+    if Path(path).suffix.lower() not in _TABLE_SUFFIXES:
+        return []
+    sheet = Spreadsheet(Path(path))
+    keys, _ = _labelled_rows(sheet, labels) if labels else _plain_rows(sheet)
+    return [key for key in keys if key not in {*_ROW_NAMES, column_key(labels or "")}]
 
 
 def _read_array(path: Path, variable: str | None, besides: str | None = None) -> tuple[Any, str]:
@@ -122,7 +130,7 @@ def _read_table(path: Path, label_column: str | None) -> tuple[Array, list[str]]
         raise InputError(f"{path} holds no row of numbers. Save one row for each sample.")
     sheet.check_numbers()
     spellings: dict[str, str] = {}
-    labels = [spellings.setdefault(label.casefold(), label) for label in labels]
+    labels = [spellings.setdefault(name_key(label), label) for label in labels]
     return _as_matrix(np.array(vectors), str(path)), labels
 
 
@@ -147,12 +155,12 @@ def _plain_rows(sheet: Spreadsheet) -> tuple[list[str], Iterator[Row]]:
     rows = sheet.rows()
     for place, cells in rows:
         filled = [cell for cell in cells if cell]
-        if not any(map(_NUMBER.fullmatch, filled)):
+        if not any(map(NUMBER.fullmatch, filled)):
             if _extent(cells) == width:
                 return _keys(cells), rows
         elif len(filled) > 2 and filled == list(map(str, range(len(filled)))):
             return _keys(cells), rows  # The header that pandas gives to unnamed columns.
-        elif _extent(cells) == width or _NUMBER.fullmatch(filled[0]):
+        elif _extent(cells) == width or NUMBER.fullmatch(filled[0]):
             keys = [str(index) for index in range(width)]
             return keys, chain([(place, cells)], rows)
     return [], rows

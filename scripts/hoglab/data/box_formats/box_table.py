@@ -1,10 +1,10 @@
 """CSV with a header, and a row for each box. Pixels are 0-based, and corners half-open."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from itertools import islice
 
 from hoglab.data.box_formats.records import Mark, Record, from_corners, group_marks
-from hoglab.data.spreadsheet import Row, Spreadsheet, column_key
+from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Row, Spreadsheet, column_key
 from hoglab.errors import InputError
 
 _NAME = (
@@ -31,23 +31,22 @@ _FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True)
 _FLAGS |= dict.fromkeys(("", "0", "0.0", "false", "no", "n"), False)
 
 
-def read_box_table(path: Path) -> list[Record]:
-    sheet = Spreadsheet(path)
+def read_box_table(sheet: Spreadsheet) -> list[Record]:
     records = group_marks(_named_marks(sheet))
     sheet.check_numbers()
     boxes = [mark.box for record in records for mark in record.marks]
     if boxes and all(max(box) <= 1 for box in boxes):
-        raise InputError(f"{path} gives boxes as fractions of the photo. Convert them to pixels.")
+        raise InputError(f"{sheet.path} gives boxes as fractions. Convert them to pixels.")
     return records
 
 
-def has_box_header(path: Path) -> bool:
-    return _find_header(Spreadsheet(path).rows()) is not None
+def has_box_header(sheet: Spreadsheet) -> bool:
+    return _find_header(sheet.rows()) is not None
 
 
 def _find_header(rows: Iterator[Row]) -> tuple[list[str], str, tuple[str, ...]] | None:
     """All column keys, the one that names the photo, and the four that place the box."""
-    for _, cells in rows:
+    for _, cells in islice(rows, LINES_TO_JUDGE_BY):
         keys = [column_key(cell) for cell in cells]
         names = [key for key in _NAME if key in keys]
         layouts = [layout for layout in _CORNERS + _SIDES if set(layout) <= set(keys)]

@@ -4,12 +4,12 @@ Names match whatever their letter case, slashes or extension. Where several fit,
 shares the most folders with the photo's path wins, and a tie is an error.
 """
 
-import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
 from hoglab.data.box_formats.records import Record
 from hoglab.data.files import IMAGE_SUFFIXES
+from hoglab.data.text import name_key
 from hoglab.errors import InputError
 
 Parts = tuple[str, ...]
@@ -67,7 +67,7 @@ class _NameIndex:
 
 
 def _parts(name: str) -> Parts:
-    plain = unicodedata.normalize("NFC", name).casefold().replace("\\", "/")
+    plain = name_key(name).replace("\\", "/")
     return tuple(part for part in plain.split("/") if part not in ("", ".")) or ("",)
 
 

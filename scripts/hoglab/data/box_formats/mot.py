@@ -1,30 +1,34 @@
 """MOTChallenge text: `frame,id,left,top,width,height,flag,...`, all counted from 1."""
 
-import re
+from itertools import dropwhile, islice
 from pathlib import Path
 
 from hoglab.data.box_formats.records import Mark, Record
-from hoglab.data.text import read_lines, to_number
+from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Spreadsheet
 from hoglab.errors import InputError
-
-ROW = re.compile(r"([-+\d.eE]+\s*,\s*){5,}[-+\d.eE]+,?|([-+\d.,eE]+\s*;\s*){5,}[-+\d.,eE]+;?")
 
 # From MOT16 on, rows have nine values and the eighth is a class. These are vehicles and
 # occluders: their flag is 0, yet to detect one is a false alarm.
 _NOT_PEOPLE = {3, 4, 5, 6, 9, 10, 11}
 
 
-def read_mot(path: Path, frames: dict[int, str]) -> list[Record]:
+def is_mot(sheet: Spreadsheet) -> bool:
+    rows = islice(sheet.rows(), LINES_TO_JUDGE_BY)
+    return any(len(cells) >= 6 and all(map(NUMBER.fullmatch, cells[:2])) for _, cells in rows)
+
+
+def read_mot(sheet: Spreadsheet, frames: dict[int, str]) -> list[Record]:
     """`frames` names the photos by number. All from the first to the last row count as labelled."""
     marks: dict[int, list[Mark]] = {}
-    for place, line in read_lines(path):
-        cells = line.rstrip(",;").split(";" if ";" in line else ",")
+    for place, cells in dropwhile(lambda row: not NUMBER.fullmatch(row[1][0]), sheet.rows()):
         if len(cells) < 6:
             raise InputError(f"{place}: expected frame,id,left,top,width,height. Correct it.")
-        frame, _, left, top, width, height, *rest = (to_number(cell, place) for cell in cells)
+        values = sheet.numbers([*cells[:6], *filter(None, cells[6:])], place).tolist()
+        frame, _, left, top, width, height, *rest = values
         in_frame = marks.setdefault(int(frame), [])
         if not (len(rest) == 3 and rest[0] == 0 and rest[1] in _NOT_PEOPLE):
             in_frame.append(Mark((left - 1, top - 1, width, height), ignored=rest[:1] == [0]))
+    sheet.check_numbers()
     first, last = min(marks), max(marks)
     numbers = sorted(marks.keys() | {number for number in frames if first <= number <= last})
     return [

@@ -12,7 +12,7 @@ from hoglab.data.box_formats.pascal_text import is_pascal_text, read_pascal_text
 from hoglab.data.box_formats.records import Record
 from hoglab.data.box_formats.voc import read_voc
 from hoglab.data.files import list_files
-from hoglab.data.text import read_lines
+from hoglab.data.spreadsheet import Spreadsheet
 from hoglab.errors import InputError
 
 _NOT_LABELS = ("readme", "license", "licence", "train.", "val.", "valid.", "test.")
@@ -38,12 +38,13 @@ def _read_file(path: Path, photo_names: list[str]) -> tuple[str, list[Record]]:
         return "Pascal VOC", [read_voc(path, path.stem)]
     if is_pascal_text(path):
         return "PASCAL 1.0", [read_pascal_text(path, path.stem)]
-    if not (lines := read_lines(path)):
+    sheet = Spreadsheet(path)
+    if not any(sheet.rows()):
         raise InputError(f"{path} is empty. Export the labels again.")
-    if mot.ROW.fullmatch(lines[0][1]):
-        return "MOTChallenge", mot.read_mot(path, mot.number_frames(photo_names))
-    if suffix in (".csv", ".tsv") or has_box_header(path):
-        return "CSV", read_box_table(path)
+    if not has_box_header(sheet) and mot.is_mot(sheet):
+        return "MOTChallenge", mot.read_mot(sheet, mot.number_frames(photo_names))
+    if suffix in (".csv", ".tsv") or has_box_header(sheet):
+        return "CSV", read_box_table(sheet)
     return "corner list", read_corner_list(path)
 
 
