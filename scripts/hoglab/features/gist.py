@@ -40,7 +40,7 @@ class Gist(Feature):
     def describe(self, image: Image) -> Array:
         spectrum = _spectrum(prefilter(image))
         energies = [
-            self._pooled_energy(spectrum.take(band, axis=0) * gain)
+            self._pooled_energy(spectrum.take(band) * gain)
             for band, gain in filter_bank(self.scales, self.orientations)
         ]
         pooled = np.reshape(energies, (self.scales, self.orientations, self.cells, self.cells))
@@ -50,7 +50,7 @@ class Gist(Feature):
         return roots / max(np.linalg.norm(roots), 1e-12)
 
     def _pooled_energy(self, band: Array) -> Array:
-        response = cv2.idft(band).view(np.complex64)[..., 0]
+        response = cv2.idft(band[..., None].view(np.float32)).view(np.complex64)[..., 0]
         margin = len(response) * MARGIN // PADDED
         energy = np.abs(response[margin:-margin, margin:-margin])
         return cv2.resize(energy, (self.cells, self.cells), interpolation=cv2.INTER_AREA)
@@ -89,14 +89,15 @@ def filter_bank(scales: int, orientations: int) -> list[tuple[Array, Array]]:
             columns, rows = np.meshgrid(*(offsets + int(middle) for middle in centre))
             gain = gabor_gain(columns / PADDED, rows / PADDED, frequency, angle, orientations)
             gain *= np.maximum(abs(columns), abs(rows)) < PADDED // 2
+            # This phase puts each coarse sample in the middle of the pixels that it stands for.
+            shift = np.exp(1j * np.pi * (columns + rows) * (1 / side - 1 / PADDED))
             band = rows % PADDED * PADDED + columns % PADDED
-            bank.append((band, np.repeat(gain[..., None], 2, axis=2).astype(np.float32)))
+            bank.append((band, (gain * shift).astype(np.complex64)))
     return bank
 
 
 def _spectrum(image: Array) -> Array:
-    """(pixels, 2): real and imaginary parts."""
-    return cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT | cv2.DFT_SCALE).reshape(-1, 2)
+    return cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT | cv2.DFT_SCALE).view(np.complex64)
 
 
 def _low_pass(image: Array) -> Array:
