@@ -1,16 +1,21 @@
 """The checked config, each study's plan, and what all rules declare alike."""
 
+import os
 import re
 import sys
 from importlib.resources import files
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.path_modifier import PathModifier
+from snakemake.pathvars import Pathvars
 
 ROOT = Path(str(workflow.current_basedir)).parent
 SCRIPTS = ROOT / "scripts"
 ENVIRONMENT = str(ROOT / "envs" / "hoglab.yaml")
 sys.path.insert(0, str(SCRIPTS))
+# Snakemake puts the scripts last on a job's path, where an installed hoglab would hide them.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")]))
 
 from hoglab.config.loading import load_config
 from hoglab.errors import InputError
@@ -18,18 +23,29 @@ from hoglab.planning.digests import digest
 from hoglab.planning.interpreter import call_python_by_name
 from hoglab.planning.jobs import job_parameters
 from hoglab.planning.plan import plan_study
+from hoglab.planning.resources import memory, minutes
 
 call_python_by_name()
 
+# As a `module` with a `prefix`, Snakemake would move the jobs' files but not the paths in their
+# settings. So the prefix becomes part of <results>, which both are made from.
+PATHVARS = workflow.pathvars
+RESULTS = workflow.modifier.path_modifier.replace_prefix(PATHVARS.apply("<results>"))
+if RESULTS != PATHVARS.apply("<results>"):
+    workflow.modifier.path_modifier = PathModifier(None, None, workflow)
+    workflow.modifier.pathvars = Pathvars.from_module(PATHVARS.items | {"results": RESULTS})
+
 try:
-    CONFIG, PLACES = load_config(config, workflow.pathvars.apply("<results>"))
+    CONFIG, PLACES = load_config(config, RESULTS)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
 PLANS = {study.name: plan_study(study, PLACES) for study in CONFIG.studies}
 
 # Two jobs side by side waste less than one job on two threads, so none takes all the cores.
-THREADS = lambda wildcards: max(1, min(8, workflow.cores // 2))
+# A cluster's profile sets --max-threads, which a job on a node sees just as its submitter did.
+MAX_THREADS = workflow.resource_settings.max_threads
+THREADS = lambda wildcards: MAX_THREADS or max(1, min(8, workflow.cores // 2))
 
 
 wildcard_constraints:
@@ -43,6 +59,18 @@ def studies(task):
     """A wildcard constraint for rules that serve one kind of study."""
     names = [name for name, plan in PLANS.items() if plan.study.task == task]
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def detect_studies(with_model):
+    """The same for the detect studies that are given a finished model, or that are not."""
+    plans = [plan for plan in PLANS.values() if plan.study.task == "detect"]
+    names = [plan.study.name for plan in plans if bool(plan.study.model) == with_model]
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def scan_threads(wildcards):
+    """A study with one scorer has one job at a time, which may as well take every core."""
+    return THREADS(wildcards) if len(PLANS[wildcards.study].names()) > 1 else 16
 
 
 def planned_by(function):
@@ -68,26 +96,12 @@ def job(script, settings=lambda wildcards: {}):
 def figures(section, title):
     """The folder of one section of a study's report. `snakemake --report` shows it too."""
     return report(
-        directory("<results>/{study}/figures/" + section),
+        directory(f"<results>/{{study}}/figures/{section}"),
         patterns=["{name}.png", "{name}.jpg"],
         caption=f"captions/{section}.rst",
         category="{study}",
         subcategory=title,
         labels={"figure": "{name}"},
-    )
-
-
-def memory(base, per_input=0):
-    """Megabytes: a base, and so many for each megabyte of input. A retry gets twice as much."""
-    return lambda wildcards, input, attempt: int(
-        (base + per_input * input.size_mb) * 2 ** (attempt - 1)
-    )
-
-
-def minutes(base, per_gigabyte=0):
-    """A time limit for a cluster, which grows like `memory`."""
-    return lambda wildcards, input, attempt: int(
-        (base + per_gigabyte * input.size_mb / 1024) * 2 ** (attempt - 1)
     )
 
 

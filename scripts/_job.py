@@ -7,9 +7,6 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-# Snakemake puts this folder last, where an installed hoglab would hide the one beside it.
-sys.path.insert(0, str(Path(__file__).parent))
-
 from hoglab.errors import InputError
 from hoglab.parallel import set_threads
 
@@ -22,7 +19,7 @@ def start(snakemake: Any) -> dict[str, Any]:
     logging.captureWarnings(True)
     logger = logging.getLogger("hoglab")
     logger.setLevel(logging.INFO)
-    logger.info("%s with %s", snakemake.rule, settings)
+    logger.info("%s, threads=%d, with %s", snakemake.rule, snakemake.threads, settings)
     # Snakemake limits the threads of BLAS and OpenMP, but not ours or OpenCV's.
     set_threads(snakemake.threads)
 
