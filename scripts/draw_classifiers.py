@@ -26,7 +26,7 @@ show_parameters(section, comparison)
 shards = dict(zip(job["features"], shards_by_feature(snakemake.input.vectors), strict=True))
 rows = folds.rows("train")
 for (model, outcome), file in zip(comparison.outcomes.items(), snakemake.input.models, strict=True):
-    spec = outcome.notes.get("classifier")
+    spec = outcome.notes.get("classifier", {})
     as_configured = spec and "changes" not in outcome.notes
     # Most offer no figure, and their vectors need not be read.
     if as_configured and find_class("classifiers", spec["kind"]).exhibits != Classifier.exhibits:

@@ -1,6 +1,6 @@
 """What the features learned, and what PCA shows of them."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pandas import DataFrame
@@ -34,7 +34,7 @@ variance = [
 write_table(DataFrame(variance, columns=["feature", "component", "share"]), snakemake.output.table)
 describe_variance(section, analyses, snakemake.output.table)
 
-clouds = {}
+clouds: dict[str, tuple[Any, Any]] = {}
 files = zip(snakemake.input.features, shards_by_feature(snakemake.input.vectors), strict=True)
 for (name, pca), (file, shards) in zip(analyses.items(), files, strict=True):
     feature = load(file)[0]

@@ -58,14 +58,14 @@ def table(family: str) -> dict[str, str]:
     return package.KINDS | package.PARTS
 
 
-def find_class(family: str, kind: str) -> type[Any]:
+def find_class(family: str, kind: str) -> Any:
     """Import only the module of this kind, so that no job pays for the others."""
     module, _, name = table(family)[kind].rpartition(".")
     return getattr(import_module(f"hoglab.{family}.{module}"), name)
 
 
 @cache
-def setting_types(component: type[Component]) -> dict[str, Any]:
+def setting_types(component: Any) -> dict[str, Any]:
     hints = get_type_hints(component, include_extras=True)
     return {setting.name: hints[setting.name] for setting in fields(component)}
 

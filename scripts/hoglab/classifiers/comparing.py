@@ -53,7 +53,7 @@ class ComparingClassifier(Classifier):
 
 def dot_products(rows: Array, columns: Array) -> Array:
     # Short vectors give a singular Gram matrix, whose rounding errors a large C magnifies.
-    precision = np.float64 if rows.shape[1] <= len(columns) else np.float32
+    precision = "float64" if rows.shape[1] <= len(columns) else "float32"
     return rows.astype(precision, copy=False) @ columns.astype(precision, copy=False).T
 
 

@@ -53,7 +53,7 @@ def _descend(vectors: Array, mean: Array, signs: Array, costs: Array) -> tuple[A
                 alpha = min(max(alphas[row] - slope / (norms[row] + bias_norm), 0.0), costs[row])
                 step = np.float32((alpha - alphas[row]) * signs[row])
                 alphas[row] = alpha
-                bias += step * bias_norm
+                bias += float(step) * bias_norm
                 for index in range(width):
                     weights[index] += step * (vector[index] - mean[index])
         size, slack = kept, worst

@@ -150,7 +150,7 @@ def explain(error: ValidationError) -> list[str]:
     return lines
 
 
-def _checked_setting(component: type[Component], name: str, value: Any) -> Any:
+def _checked_setting(component: Any, name: str, value: Any) -> Any:
     annotation = setting_types(component)[name]
     try:
         if family := family_of(annotation):

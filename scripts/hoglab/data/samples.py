@@ -105,7 +105,7 @@ def map_pixels(folder: Path) -> Array:
     return np.asarray(np.memmap(file, mode="c")) if file.stat().st_size else np.empty(0, np.uint8)
 
 
-def stored_image(pixels: Array, place: Array) -> Image:
+def stored_image(pixels: Array, place: Array | Sequence[int]) -> Image:
     offset, height, width, channels = place
     shape = (height, width) if channels == 1 else (height, width, channels)
     return pixels[offset : offset + height * width * channels].reshape(shape)

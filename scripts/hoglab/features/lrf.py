@@ -47,7 +47,7 @@ class LocalReceptiveFields(FixedSizeFeature):
         rng = np.random.default_rng(0)
         self.filters_ = rng.normal(0, 1 / self.field, (self.field**2, self.branches))
         self.filters_ = self.filters_.astype(np.float32)
-        self.biases_ = rng.choice(np.float32([-1, 1]), self.branches)
+        self.biases_ = rng.choice(np.array([-1, 1], np.float32), self.branches)
         classes, width = labels.max() + 1, len(self.describe(images[0]))
         output = [np.zeros((width, classes), np.float32), np.zeros(classes, np.float32)]
         optimiser = _Adam([self.filters_, self.biases_, *output])

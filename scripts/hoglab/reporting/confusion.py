@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hoglab.arrays import Image
 from hoglab.classifiers.base import winning_labels
 from hoglab.classifiers.image_classifier import confidence
 from hoglab.data.samples import Samples
@@ -50,7 +51,8 @@ def show_examples(section: Section, comparison: Comparison, samples: Samples, ta
     rows, predicted = folds.rows("test")[surest_first], winning_labels(decisions)[surest_first]
     truth, training = folds.labels[rows], folds.rows("train")
     prediction_of = dict(zip(rows, predicted, strict=True))
-    tiles, labels = [], []
+    tiles: list[Image | None] = []
+    labels = []
     for label, name in enumerate(folds.classes[:MAX_LABELLED_CLASSES]):
         own, claimed = truth == label, predicted == label
         kinds = {

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 COLOURS = [
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"),
@@ -16,8 +17,7 @@ DOTS_PER_INCH = 110
 
 matplotlib.rcParams.update(
     {
-        "axes.prop_cycle": matplotlib.rcsetup.cycler(linestyle=["-", "--", ":"])
-        * matplotlib.rcsetup.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(linestyle=["-", "--", ":"]) * cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.grid": True,
