@@ -125,7 +125,7 @@ class DetectStudy(Study):
     def _checked_scorers(cls, given: Any, info: ValidationInfo) -> dict[str, Entry]:
         given = given or (DEFAULT_SCORERS if info.data.get("train") else [])
         named = dict.fromkeys(given) if isinstance(given, list) else as_mapping(given)
-        entries = []
+        entries: list[tuple[str, Entry]] = []
         for name, settings in named.items():
             try:
                 entries += _entries(str(name), settings)

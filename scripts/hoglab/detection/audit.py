@@ -164,7 +164,7 @@ class Audit:
                 reason = f"a neighbouring frame of a {split} photo"
                 self.left_out += [(str(photos[index].path), reason) for index in rest[~kept & ~out]]
                 rest = rest[kept]
-        return [photos[index] for index in rest], held
+        return [photos[index] for index in rest.tolist()], held
 
     def _shape(self, photos: Sequence[Photo], has_context: bool) -> ObjectShape:
         positives = [photo for photo in photos if len(photo.boxes)]

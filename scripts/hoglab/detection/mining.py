@@ -97,7 +97,8 @@ def cut_crop(path: Path, window: Window) -> tuple[Array, Boxes]:
 
 def is_background(boxes: Boxes, photo: "Photo", overlap: float) -> Array:
     near = overlaps(boxes, np.vstack([photo.boxes, photo.ignored])) >= max(overlap, 1e-9)
-    return ~near.any(axis=1) & (overlaps(boxes, photo.ignored, "first") < 0.5).all(axis=1)
+    covered = overlaps(boxes, photo.ignored, "first") >= 0.5
+    return np.hstack([near, covered]).sum(axis=1) == 0
 
 
 def random_background(

@@ -23,6 +23,8 @@ Variant = Literal["dalal-triggs", "felzenszwalb"]
 
 NOISE = 1.0
 """A gradient, in grey levels, that normalisation should not blow up to full contrast."""
+MAX_WIDTH = 900_000
+"""The kernel works out where a vote goes in float32, which is exact up to here."""
 GLYPH_PIXELS = 21
 
 
@@ -78,6 +80,8 @@ def hog_planes(
     else:
         normalise, bins, depth, ring, lost = hog_kernels.dalal_triggs, ORIENTATIONS, 36, 0, 1
     columns, rows = cells[0] + 2 * ring, cells[1] + 2 * ring
+    if (columns + 1) * cell > MAX_WIDTH:
+        raise InputError(f"HOG takes images of up to {MAX_WIDTH:,} px across. Cut this one up.")
     left, top = corner[0] - ring * cell, corner[1] - ring * cell
     pixels = np.require(image, np.uint8, ["C", "W"]).reshape(*image.shape[:2], -1)
     histograms = np.empty((bins, rows, columns), np.float32)

@@ -1,8 +1,8 @@
 """The loops of HOG. Each inner loop runs without branches along a flat array.
 
 A pixel votes for the four cells whose centres surround it, so the image is walked in tiles that
-reach from one cell's centre to the next. A row's pixels are first sorted by their place inside
-their tile; after that, pixels with equal weights lie side by side and the loops vectorise.
+reach from one cell's centre to the next. Votes are filed by the pixel's place inside its tile, so
+that those with equal weights lie side by side when they are summed.
 """
 
 import math
@@ -35,69 +35,79 @@ _ARCTAN = tuple(
 def cell_histograms(image: Array, left: int, top: int, cell: int, histograms: Array) -> None:
     """Fill `histograms` (9 or 18 bins, rows, columns) for the cells from pixel (left, top) on.
 
-    `image` is (height, width, channels), and is continued by its edge.
+    `image` is (height, width, 1 or 3), and is continued by its edge.
     """
     bins, rows, columns = histograms.shape
     height, width, channels = image.shape
     tiles = columns + 1
-    # Where in an image row each sorted pixel comes from; one more place each side, for gradients.
-    sources = np.empty((cell + 2) * tiles, np.uint32)
-    for place in range(cell + 2):
-        for tile in range(tiles):
-            x = left + tile * cell - cell // 2 + place - 1
-            sources[place * tiles + tile] = min(max(x, 0), width - 1) * channels
+    length = cell * tiles
+    filing = np.empty(length, float32)
+    for x in range(length):
+        filing[x] = x % cell * tiles + x // cell
     # A place's weight for the later of its two cells, in whole parts of 2 * cell.
     weights = 2 * np.arange(cell) + 1 + cell % 2
     unit = float32(2**31 / (STEEPEST * 2 * cell * cell))
 
     pixels = image.reshape(height, width * channels)
-    lines = np.empty((3, channels, len(sources)), float32)
-    gradients = np.empty((2, cell * tiles), float32)
-    slots = np.empty((2, cell * tiles), np.uint32)
-    shares = np.empty((2, cell * tiles), np.uint32)
-    votes = np.zeros(bins * cell * tiles, uint64)
+    lines = np.empty((3, channels, length + 2), float32)
+    gradients = np.empty((2, length), float32)
+    slots, shares = np.empty((2, length), np.uint32), np.empty((2, length), np.uint32)
+    votes = np.zeros(bins * length, uint64)
     for line in range(-2, (rows + 1) * cell):
         y = min(max(top - cell // 2 + line + 1, 0), height - 1)
-        _sort_row(pixels[y], sources, lines[(line + 1) % 3])
+        _read_row(pixels[y], left - cell // 2 - 1, lines[(line + 1) % 3])
         if line < 0:
             continue
-        _strongest_gradients(lines, line, uint64(tiles), gradients)
-        _to_polar(gradients)
-        _split_between_bins(gradients, bins, unit, slots, shares)
+        _strongest_gradients(lines, line, gradients)
+        _to_polar(gradients, unit)
+        _split_between_bins(gradients, bins, filing, slots, shares)
         lower = weights[line % cell]
         _vote(slots, shares, uint64(2 * cell - lower + (lower << 32)), votes)
         if line % cell == cell - 1:
-            halves = votes.view(np.int32).reshape(bins, 2 * cell * tiles)
+            halves = votes.view(np.int32).reshape(bins, 2 * length)
             _gather_row(halves, weights, unit, histograms, line // cell)
             votes[:] = 0
 
 
 @kernel
-def _sort_row(pixels: Array, sources: Array, line: Array) -> None:
-    for channel in range(len(line)):
-        for index in range(len(sources)):
-            line[channel, index] = pixels[sources[index] + uint64(channel)]
+def _read_row(pixels: Array, first: int, line: Array) -> None:
+    """Fill `line` (channels, length) from pixel `first` on."""
+    channels, length = line.shape
+    width = len(pixels) // channels
+    start, stop = min(max(-first, 0), length), min(max(width - first, 0), length)
+    inside, at = pixels[(first + start) * channels :], uint64(start)
+    if channels == 1:
+        for x in range(stop - start):
+            line[0, at + uint64(x)] = inside[x]
+    else:
+        for x in range(stop - start):
+            for channel in range(3):  # A constant stride lets the loop vectorise.
+                line[channel, at + uint64(x)] = inside[uint64(3 * x + channel)]
+    for channel in range(channels):
+        line[channel, :start] = pixels[channel]
+        line[channel, stop:] = pixels[channel - channels]
 
 
 @kernel
-def _strongest_gradients(lines: Array, line: int, tiles: int, gradients: Array) -> None:
+def _strongest_gradients(lines: Array, line: int, gradients: Array) -> None:
     above, here, below = uint64((line + 2) % 3), uint64(line % 3), uint64((line + 1) % 3)
-    for index in range(uint64(gradients.shape[1])):
-        gradients[0, index] = lines[here, 0, index + tiles + tiles] - lines[here, 0, index]
-        gradients[1, index] = lines[below, 0, index + tiles] - lines[above, 0, index + tiles]
+    for x in range(gradients.shape[1]):
+        gradients[0, x] = lines[here, 0, x + 2] - lines[here, 0, x]
+        gradients[1, x] = lines[below, 0, x + 1] - lines[above, 0, x + 1]
     for channel in range(1, lines.shape[1]):
-        for index in range(uint64(gradients.shape[1])):
-            dx = lines[here, channel, index + tiles + tiles] - lines[here, channel, index]
-            dy = lines[below, channel, index + tiles] - lines[above, channel, index + tiles]
-            best_x, best_y = gradients[0, index], gradients[1, index]
-            stronger = dx * dx + dy * dy > best_x * best_x + best_y * best_y
-            gradients[0, index] = dx if stronger else best_x
-            gradients[1, index] = dy if stronger else best_y
+        for x in range(gradients.shape[1]):
+            dx = lines[here, channel, x + 2] - lines[here, channel, x]
+            dy = lines[below, channel, x + 1] - lines[above, channel, x + 1]
+            best_x, best_y = gradients[0, x], gradients[1, x]
+            stronger = float32(dx * dx + dy * dy > best_x * best_x + best_y * best_y)
+            # Arithmetic in place of a choice, which would compile to a slow masked store.
+            gradients[0, x] = best_x + stronger * (dx - best_x)
+            gradients[1, x] = best_y + stronger * (dy - best_y)
 
 
 @kernel
-def _to_polar(gradients: Array) -> None:
-    """In place, to magnitudes and to angles of -9 to 9 bins."""
+def _to_polar(gradients: Array, unit: float32) -> None:
+    """In place, to magnitudes in `unit`s and to angles of -9 to 9 bins."""
     a0, a1, a2, a3, a4 = _ARCTAN
     for index in range(gradients.shape[1]):
         dx, dy = gradients[0, index], gradients[1, index]
@@ -106,28 +116,30 @@ def _to_polar(gradients: Array) -> None:
         angle = ratio * (a0 + square * (a1 + square * (a2 + square * (a3 + square * a4))))
         angle = _HALF * _HALF_TURN - angle if abs(dy) > abs(dx) else angle
         angle = _HALF_TURN - angle if dx < 0 else angle
-        gradients[0, index] = math.sqrt(dx * dx + dy * dy)
+        gradients[0, index] = unit * math.sqrt(dx * dx + dy * dy)
         gradients[1, index] = -angle if dy < 0 else angle
 
 
 @kernel
-def _split_between_bins(polar: Array, bins: int, unit: float, slots: Array, shares: Array) -> None:
+def _split_between_bins(
+    polar: Array, bins: int, filing: Array, slots: Array, shares: Array
+) -> None:
     """Each pixel's two votes: where they go, and their sizes in whole units."""
-    turn, length = float32(bins), int32(polar.shape[1])
+    turn, length = float32(bins), float32(len(filing))
     for index in range(polar.shape[1]):
-        magnitude, angle = polar[0, index] * unit, polar[1, index]
+        magnitude, angle = polar[0, index], polar[1, index]
         whole = np.floor(angle)
         first = whole + turn if whole < 0 else whole
         first = first if first < turn else _ZERO
         second = first + _ONE if first + _ONE < turn else _ZERO
-        slots[0, index] = int32(first) * length + index
-        slots[1, index] = int32(second) * length + index
+        slots[0, index] = int32(first * length + filing[index])
+        slots[1, index] = int32(second * length + filing[index])
         shares[0, index] = int32(magnitude * (_ONE + whole - angle))
         shares[1, index] = int32(magnitude * (angle - whole))
 
 
 @kernel
-def _vote(slots: Array, shares: Array, weights: int, votes: Array) -> None:
+def _vote(slots: Array, shares: Array, weights: uint64, votes: Array) -> None:
     """The one loop that scatters. One addition serves two rows of cells: their weights, and so
     their sums, are the two halves of a 64-bit integer."""
     for index in range(slots.shape[1]):
@@ -136,7 +148,7 @@ def _vote(slots: Array, shares: Array, weights: int, votes: Array) -> None:
 
 
 @kernel
-def _gather_row(halves: Array, weights: Array, unit: float, histograms: Array, row: int) -> None:
+def _gather_row(halves: Array, weights: Array, unit: float32, histograms: Array, row: int) -> None:
     """Sum a row of tiles across each cell: this ends the cells above `row`, and begins its own."""
     bins, rows, columns = histograms.shape
     parts = float32(2 * len(weights))
@@ -197,9 +209,9 @@ def dalal_triggs(histograms: Array, pitch: int, floor: float, features: Array) -
                     energy[index] += value * value
         for index in range(count):
             energy[index] = _ONE / math.sqrt(energy[index])
-        for plane in range(len(features)):
+        for value_index in range(len(features)):
             for index in range(count):
-                features[plane, start + index] *= energy[index]
+                features[value_index, start + index] *= energy[index]
 
 
 @kernel
