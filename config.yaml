@@ -41,3 +41,23 @@ studies:
     classifiers:
       knn: {k: 3, sweep: {k: [1, 3, 5, 7, 9]}}
       svm: {kernel: chi2, C: 10, features: [words]}
+
+  - name: demo-antifaces
+    task: classify
+    description: Antiface detectors and their four decisions, on 200 small face and non-face patches.
+    train: {images: "demo:faces"} # no `test`, so a seeded quarter is set aside
+    metric: auc
+    roc_convention: antiface
+    folds: 3
+    features:
+      antifaces: {detectors: 10, smoothness: 0.001}
+    classifiers: {sequential: {}, vote: {}, bayes: {}, svm: {kernel: rbf}}
+
+  - name: demo-walkers
+    task: detect
+    description: Drawn walkers, found in whole pictures and in a clip.
+    train: {images: "demo:walkers/train", boxes: "demo:walkers/train.csv"}
+    test: {images: "demo:walkers/test", boxes: "demo:walkers/test.csv"}
+    scorers:
+      hog: {cell: 6, rounds: 2, negatives: 2000, mined: 1000, sweep: {C: [0.001, 0.01, 0.1]}}
+    apply: ["demo:walkers/clip.mp4"]

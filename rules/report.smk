@@ -32,6 +32,7 @@ rule write_front_page:
         "<results>/.logs/write_front_page.log",
     benchmark:
         "<results>/.logs/write_front_page.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1

@@ -8,10 +8,10 @@ import numpy as np
 from hoglab.data.images import write_image
 
 
-def write_stripes(folder, names=("across", "down"), count=24, seed=0):
+def write_stripes(folder, names=("across", "down"), count=24, side=24, seed=0):
     """Noisy stripes, at another angle for each class."""
     rng = np.random.default_rng(seed)
-    y, x = np.mgrid[:24, :24]
+    y, x = np.mgrid[:side, :side]
     for number, name in enumerate(names):
         angle = np.pi * number / len(names)
         (folder / name / "deeper").mkdir(parents=True)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from hoglab.arrays import Array
 from hoglab.component import Component, Count
 from hoglab.exhibits import Exhibit
@@ -52,3 +54,8 @@ class Classifier(Component):
 
 def winning_labels(decisions: Array) -> Array:
     return (decisions >= 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)
+
+
+def by_bayes_rule(joint: Array) -> Array:
+    """From (classes, N) logs of prior times density: log-odds, or log-posteriors for many."""
+    return joint[1] - joint[0] if len(joint) == 2 else (joint - np.logaddexp.reduce(joint)).T

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.classifiers.base import Classifier
+from hoglab.classifiers.base import Classifier, by_bayes_rule
 
 VARIANCE_FLOOR = 1e-9
 """Added to each variance, as a share of the largest, so that a constant value does no harm."""
@@ -29,7 +29,7 @@ class NaiveBayes(Classifier):
             for mean, variance in zip(self.means_, self.variances_, strict=True)
         ]
         joint = self.offsets_[:, None] - np.array(distances) / 2
-        return joint[1] - joint[0] if len(joint) == 2 else (joint - np.logaddexp.reduce(joint)).T
+        return by_bayes_rule(joint)
 
     def free_parameters(self, width: int) -> int:
         return 2 * width

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.classifiers.base import Classifier
+from hoglab.classifiers.base import Classifier, by_bayes_rule
 from hoglab.component import Count, Positive
 from hoglab.errors import InputError
 
@@ -57,7 +57,7 @@ class GaussianMixtures(Classifier):
             densities[gaussian] = self.offsets_[gaussian] - distances / 2
         peak = densities.max(axis=1)
         joint = peak + np.log(np.exp(densities - peak[:, None]).sum(axis=1))
-        return joint[1] - joint[0] if len(joint) == 2 else (joint - np.logaddexp.reduce(joint)).T
+        return by_bayes_rule(joint)
 
     def free_parameters(self, width: int) -> int:
         return self.K * (width + width * (width + 1) // 2) + self.K - 1

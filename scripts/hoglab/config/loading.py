@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
-from annotated_types import MinLen
+from annotated_types import Ge, Le, MinLen
 from pydantic import Field, PlainValidator, ValidationError, ValidationInfo, field_validator
 
 from hoglab.config.checks import Strict, as_mapping, check_distinct, choice, explain, take
@@ -22,6 +22,7 @@ def _study(given: Any, info: ValidationInfo) -> Study | None:
     written = take(settings, "task")
     if written is None:
         raise InputError("the key 'task' is missing. Add `task: classify` or `task: detect`.")
+    settings["shards"] = take(settings, "shards", (info.data or {}).get("shards", 1))
     task = choice(written, TASKS, "task")
     model = getattr(import_module(f"hoglab.config.{task}"), TASKS[task])
     try:
@@ -38,6 +39,8 @@ def _study(given: Any, info: ValidationInfo) -> Study | None:
 
 
 class Config(Strict):
+    shards: Annotated[int, Ge(1), Le(1000)] = 1
+    """The `shards` of every study that sets none."""
     studies: Annotated[list[Annotated[Study, PlainValidator(_study)]], MinLen(1)]
     """The studies to run."""
     data_dir: str = "."

@@ -13,6 +13,7 @@ from hoglab.data.folds import TEST, Folds
 from hoglab.data.samples import PIXELS_FILE, Samples, map_pixels, stored_image
 from hoglab.data.sources import Entry, SourceReader
 from hoglab.data.splits import deal, join_groups, look_alikes, thumbnail
+from hoglab.data.vector_sources import check_column_order
 from hoglab.errors import InputError, nearest_hint
 
 _SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|background|garb|other|false$|no$|-1$|0$)")
@@ -21,6 +22,7 @@ _SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|background|garb|other|fals
 def gather_samples(study: dict[str, Any], folder: Path) -> Samples:
     """`study` holds the data keys of a classify study. The pixels are written into `folder`."""
     seed = study["seed"]
+    check_column_order(filter(None, [study["train"], study["test"]]))
     with (folder / PIXELS_FILE).open("wb") as store:
         reader = SourceReader(store, study["max_side"], np.random.default_rng([seed, 0]))
         train = reader.read(study["train"], may_mirror=study["mirror"])

@@ -1,0 +1,137 @@
+"""Run this to write config.md from the docstrings of the config models and the components."""
+
+import ast
+import inspect
+import json
+from collections.abc import Iterator
+from dataclasses import MISSING, fields
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from hoglab.component import Component, find_class, setting_types
+from hoglab.config import apply, classify, detect, loading, study, vectors
+
+PAGE = Path(__file__).with_name("config.md")
+
+INTRODUCTION = """\
+# Config reference
+
+<!-- Made by generate_config_reference.py from the code. Edit the docstrings, then run it. -->
+
+A config is a YAML list of `studies`. Keys may come in any letter case, and `1e-3` is a number.
+A misspelt key, an impossible value or a missing path stops the run before any job starts.
+
+```sh
+snakemake --cores all --configfile my.yaml              # everything
+snakemake plants --cores all --configfile my.yaml       # one study, by its name
+snakemake sweeps --cores all --configfile my.yaml       # one stage of every study
+snakemake --report report.zip --configfile my.yaml      # Snakemake's own report of a finished run
+```
+
+The stages are `data`, `features`, `pca`, `train`, `sweeps`, `evaluate`, `detect` and `report`.
+A study named like a stage or a rule has the target `study-NAME`. Put a target before `--config`
+and `--configfile`, which swallow what follows them.
+
+`sweep: {setting: [values]}` goes on any feature or classifier; `sift.step` names a nested setting.
+Each setting is varied with all else as configured. The best values are then tried together, and
+whatever validates best becomes the model `feature/classifier.tuned`.
+"""
+
+MODELS = {
+    "The top level": loading.Config,
+    "Every study": study.Study,
+    "A classify study": classify.ClassifyStudy,
+    "`train` and `test` of a classify study": classify.Source,
+    "A table under `vectors`": vectors.Table,
+    "`pixels`": vectors.Pixels,
+    "`check_labels`": vectors.LabelCheck,
+    "`fusion`": classify.Fusion,
+    "`proposals`": apply.Proposals,
+    "A detect study": detect.DetectStudy,
+    "`train` of a detect study": detect.TrainingData,
+    "`test` of a detect study": detect.Photos,
+    "An entry of `apply`": apply.ApplyEntry,
+}
+FAMILIES = {"Features": "features", "Classifiers": "classifiers", "Scorers": "detection"}
+
+
+def reference() -> str:
+    parts = [INTRODUCTION]
+    for title, model in MODELS.items():
+        parts.append(f"## {title}\n\n{_table(_model_rows(model))}")
+    for title, family in FAMILIES.items():
+        parts.append(f"## {title}\n")
+        nested: dict[str, Any] = {}
+        for kind in import_module(f"hoglab.{family}").KINDS:
+            component = find_class(family, kind)
+            parts.append(_component_section(f"`{kind}`", component))
+            nested |= {
+                name: annotation
+                for name, annotation in setting_types(component).items()
+                if inspect.isclass(annotation) and issubclass(annotation, Component)
+            }
+        nested.pop("classifier", None)
+        parts += [_component_section(f"The settings under `{n}`", c) for n, c in nested.items()]
+    return "\n".join(parts)
+
+
+def _component_section(title: str, component: Any) -> str:
+    summary = inspect.getmodule(component).__doc__ or ""
+    return f"### {title}\n\n{_one_line(summary)}\n\n{_table(_component_rows(component))}"
+
+
+def _model_rows(model: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
+    inherited = study.Study.model_fields if study.Study in model.__mro__[1:] else {}
+    for name, field in model.model_fields.items():
+        if name not in inherited:
+            default = (
+                MISSING if field.is_required() else field.get_default(call_default_factory=True)
+            )
+            yield field.alias or name, _shown(default), _meaning(model, name, field.annotation)
+
+
+def _component_rows(component: Any) -> Iterator[tuple[str, str, str]]:
+    for setting in fields(component):
+        factory = setting.default_factory
+        default = setting.default if factory is MISSING else factory()
+        annotation = setting_types(component)[setting.name]
+        yield setting.name, _shown(default), _meaning(component, setting.name, annotation)
+
+
+def _meaning(owner: type, name: str, annotation: Any) -> str:
+    """The string below the attribute, in the nearest class that has one."""
+    words = get_args(annotation) if get_origin(annotation) is Literal else ()
+    choices = f" One of {', '.join(f'`{word}`' for word in words)}." if words else ""
+    for ancestor in owner.__mro__:
+        if ancestor.__module__.startswith("hoglab"):
+            definition: Any = ast.parse(inspect.getsource(ancestor)).body[0]
+            for line, below in pairwise(definition.body):
+                named = isinstance(line, ast.AnnAssign) and ast.unparse(line.target) == name
+                if named and isinstance(below, ast.Expr):
+                    return _one_line(ast.literal_eval(below.value)) + choices
+    raise LookupError(f"{owner.__name__}.{name} needs a docstring below it")
+
+
+def _shown(default: Any) -> str:
+    if default is MISSING:
+        return "required"
+    if isinstance(default, Component):
+        default = default.spec()
+    return "" if default in (None, "", [], {}) else f"`{json.dumps(default)}`".replace('"', "")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split("\n\n")[0].split()).replace("|", "\\|")
+
+
+def _table(rows: Iterator[tuple[str, str, str]]) -> str:
+    lines = [f"| `{key}` | {default} | {meaning} |\n" for key, default, meaning in rows]
+    return "".join(["| Key | Default | Meaning |\n|---|---|---|\n", *lines]) if lines else ""
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")
