@@ -20,9 +20,10 @@ studies:
     scorers:
       hog:
         height: 36
-        per_octave: 5
+        per_octave: 6
         negatives: 20000
-        classifier: {kind: svm, C: 0.3} # 1 / (lambda N), for lambda = 0.0001
+        # The usual lambda of 0.0001 means C = 0.3, which does worse on the validation scenes.
+        classifier: {kind: svm, C: 0.01}
         suppression: union
         overlap: 0.3
         vary: {cell: [6, 4, 3], mirror: [false, true], rounds: [1, 2]} # A second round is mined.

@@ -47,10 +47,13 @@ studies:
         kind: hog
         classifier: {kind: svm, C: 0.03}
         sweep: {C: [0.003, 0.01, 0.03, 0.1]}
+        colour: true
+        negative_overlap: 0.3 # Parts of people count as background.
       hog-gmm:
         kind: hog
         classifier: {kind: gmm, K: 5, pca: 20}
         sweep: {K: [1, 2, 3, 5, 7], pca: [10, 20, 30]}
+        colour: true
         rounds: 2
         per_octave: 4
       channels: {}

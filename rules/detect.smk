@@ -7,18 +7,6 @@ wildcard_constraints:
     part="validation|test",
 
 
-def scan_threads(wildcards):
-    """A study with one scorer has one job at a time, which may as well take every core."""
-    return THREADS(wildcards) if len(PLANS[wildcards.study].names()) > 1 else 16
-
-
-def detect_studies(with_model):
-    """A wildcard constraint for the studies that are given a finished model, or that are not."""
-    plans = [plan for plan in PLANS.values() if plan.study.task == "detect"]
-    names = [plan.study.name for plan in plans if bool(plan.study.model) == with_model]
-    return "|".join(map(re.escape, names)) or "(?!)"
-
-
 # Decode every image, list what cannot be used, and split the data.
 rule audit_photos:
     input:
