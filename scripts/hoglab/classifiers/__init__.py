@@ -4,6 +4,7 @@ KINDS = {
     "svm": "svm.Svm",
     "gmm": "gmm.GaussianMixtures",
     "knn": "knn.NearestNeighbours",
+    "boosting": "boosting.BoostedTrees",
     "bayes": "bayes.NaiveBayes",
     "sequential": "acceptance.Sequential",
     "vote": "acceptance.Vote",

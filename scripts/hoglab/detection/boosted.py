@@ -1,0 +1,138 @@
+"""The `channels` scorer: a boosted cascade proposes a few boxes, and a small network judges."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Self
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from hoglab.arrays import Array, Boxes
+from hoglab.component import Count
+from hoglab.detection.cascade import Cascade, merge
+from hoglab.detection.channel_image import ChannelImage
+from hoglab.detection.lessons import teach
+from hoglab.detection.mining import is_background, random_background
+from hoglab.detection.network import Layer, Network
+from hoglab.detection.pyramid import Pyramid
+from hoglab.detection.scorer import Scorer
+from hoglab.detection.verifier import Verifier
+from hoglab.detection.views import Jitter, View, Views, jittered, vary
+from hoglab.detection.window import ObjectShape, Window
+from hoglab.errors import InputError
+from hoglab.exhibits import Exhibit, Sheet
+from hoglab.features.channels import CELL, NAMES
+
+if TYPE_CHECKING:
+    from hoglab.detection.training_set import TrainingSet
+
+CASCADE_AREAS = 28**2, 1100
+VERIFIER_AREAS = 48**2, 4100
+"""The least and most pixels that the object covers in each stage's window."""
+CONTEXT = 0.18
+"""The surroundings on each side of the object, as a share of the root of its area."""
+OBJECTS_IN_A_FRAME = 75
+"""The area that `proposals` is for, in smallest objects: 640x480 for people of 100 px."""
+SAME_PROPOSAL = 0.55
+SURE_SCORE = 2.0
+"""Proposals of this cascade score are not rationed, so that a crowd loses nobody."""
+LEAST_HEIGHT = 0.85
+"""A box is dropped if correction leaves it under this share of the least size."""
+BACKGROUND_OVERLAP = 0.25
+CASCADE_JITTER = Jitter(0.04, 0.05, 0.05)
+
+
+@dataclass(kw_only=True, eq=False)
+class BoostedChannels(Scorer):
+    """Aggregate channels: a cascade of boosted trees, then a small network that corrects boxes."""
+
+    trees: Annotated[int, Ge(1), Le(4096)] = 256
+    """Depth-2 trees in the cascade."""
+    filters: Count = 40
+    """Filters in each layer of the network."""
+    windows: Annotated[int, Ge(1000)] = 500_000
+    """Windows shown to the network; training time is about proportional. 20,000 gives a sketch."""
+    rounds: Count = 4
+    """How many times the network's training windows are cut afresh, its worst errors being kept."""
+    scales_per_octave: Count = 4
+    """Pyramid levels for each doubling of the object's size."""
+    proposals: Count = 16
+    """Doubtful boxes that get a closer look, in an area of 75 of the smallest objects."""
+
+    def choose_window(self, shape: ObjectShape) -> Window:
+        return _window(shape, CASCADE_AREAS, CELL, least_side=2 * CELL)
+
+    def train(self, training: "TrainingSet") -> Self:
+        shape = training.shape
+        window = _window(shape, VERIFIER_AREAS, 2 * CELL, least_side=12 * CELL)
+        height = window.object_size[1]
+        softness = max(1.0, height * math.sqrt(2) / shape.typical_size)
+        views = Views(training, height)
+        self.cascade_ = Cascade(window=self.window_)
+        self._train_cascade(views)
+        self.verifier_ = Verifier(
+            window=window, network=Network(), softness=softness, mirror=self.mirror
+        )
+        layers = [Layer(4, 2, self.filters, 1), Layer(3, 1, self.filters, 1)]
+        teach(self.verifier_, self._propose_in, views, layers, self.windows, self.rounds)
+        return self
+
+    def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
+        image = ChannelImage(pyramid.image)
+        found = self.verifier_.verify(image, self._propose(image, pyramid, self.proposals))
+        heights = self.window_.anchors(found)[:, 3]
+        return found[(found[:, 4] >= threshold) & (heights >= LEAST_HEIGHT * pyramid.min_size)]
+
+    def exhibits(self) -> list[Exhibit]:
+        caption = "Where in its window the cascade's trees look, in each channel."
+        return [Sheet("cascade", caption, list(self.cascade_.usage()), list(NAMES))]
+
+    def _propose(self, image: ChannelImage, pyramid: Pyramid, ration: int) -> Boxes:
+        objects = math.prod(pyramid.size) / (self.window_.aspect * pyramid.min_size**2)
+        most = math.ceil(ration * max(1, objects / OBJECTS_IN_A_FRAME))
+        passed = self.cascade_.scan(image, pyramid, self.scales_per_octave)
+        return merge(passed, SAME_PROPOSAL, most, SURE_SCORE)
+
+    def _propose_in(self, view: View) -> Boxes:
+        pyramid = Pyramid(view.image.pixels, self.window_, view.min_size)
+        return self._propose(view.image, pyramid, 2 * self.proposals)
+
+    def _train_cascade(self, views: Views) -> None:
+        """Three rounds of ever more trees, with false alarms mined in between."""
+        cascade, aspect = self.cascade_, self.window_.aspect
+        wished = int(np.clip(self.windows // 30, 1000, 12_000))
+        count = max(wished // 25, min(views.cycle, wished // 12))
+        each = wished // count
+
+        def first_windows(view: View) -> tuple[Array, Array]:
+            anchors = self.window_.anchors(view.copies(each / views.objects_in_a_view))
+            moved = jittered(anchors, CASCADE_JITTER, view.random)
+            places = random_background(
+                view.photo, aspect, view.min_size, each, BACKGROUND_OVERLAP, view.random
+            )
+            cut = cascade.describe(view.image, *moved), cascade.describe(view.image, places)
+            return vary(cut[0], self.mirror, view.random), vary(cut[1], self.mirror, view.random)
+
+        def false_alarms(view: View) -> Array:
+            found = self._propose_in(view)
+            false = found[is_background(found, view.photo, BACKGROUND_OVERLAP)][:25]
+            return vary(cascade.describe(view.image, false), self.mirror, view.random)
+
+        parts = zip(*views.map(first_windows, count, "cutting"), strict=True)
+        positives, typical = (np.concatenate(part) for part in parts)
+        if not len(typical):
+            raise InputError("The photos show no background. Add a folder of `negatives`.")
+        negatives = [typical]
+        for trees in (self.trees // 8, self.trees // 2):
+            cascade.fit(positives, np.concatenate(negatives), typical, max(1, trees))
+            negatives += views.map(false_alarms, wished // 30, "mining")
+        cascade.fit(positives, np.concatenate(negatives), typical, self.trees)
+
+
+def _window(shape: ObjectShape, areas: tuple[int, int], multiple: int, least_side: int) -> Window:
+    size = np.array(shape.object_size(*areas))
+    padded = size + 2 * CONTEXT * np.sqrt(size.prod()) * shape.has_context
+    width, height = np.maximum(np.round(padded / multiple) * multiple, least_side).astype(int)
+    return Window(
+        size=(int(width), int(height)), object_size=tuple(size.tolist()), colour=shape.colour
+    )

@@ -1,0 +1,142 @@
+"""Aggregate channels (Dollar, Appel, Belongie and Perona 2014): ten bytes for each 4x4 cell.
+
+Departures, all for speed: gradients are taken on the grey image alone and normalised for each
+cell rather than each pixel; two opponent colours stand in for U and V; no angle is computed.
+
+The last rests on an identity. Let p[k] = |g x e[k]| for a gradient g and six unit vectors e, 30
+degrees apart. Then p[k-1] + p[k+1] - 2 cos(30) p[k] is zero unless g lies within 30 degrees of
+e[k], where it is g's coordinate along e[k] in the basis of the two nearest e: an interpolated
+vote. Being linear in p, it can be taken after p has been summed over the cell.
+"""
+
+import numpy as np
+
+from hoglab.arrays import Array, Image
+from hoglab.compiled import kernel
+
+CELL = 4
+ORIENTATIONS = 6
+NAMES = (
+    *(f"{30 * index}°" for index in range(ORIENTATIONS)),
+    "magnitude",
+    "brightness",
+    "red - green",
+    "yellow - blue",
+)
+CHANNELS = len(NAMES)
+BRIGHTNESS, HUES = ORIENTATIONS + 1, slice(ORIENTATIONS + 2, None)
+NO_HUE = 128
+
+NOISE_FLOOR = 64.0
+"""Added to the gradient energy that a cell is divided by, so that flat areas stay dark."""
+
+_COS_30 = np.float32(np.sqrt(3) / 2)
+_HALF = np.float32(0.5)
+
+
+def mirrored(windows: Array) -> Array:
+    """The channels (N, CHANNELS, rows, columns) of the same windows flipped left to right."""
+    order = np.r_[-np.arange(ORIENTATIONS) % ORIENTATIONS, ORIENTATIONS:CHANNELS]
+    return windows[:, order, :, ::-1]
+
+
+@kernel
+def aggregate_channels(grey: Image, colour: Image) -> Array:
+    """uint8 planes, (CHANNELS, rows, columns).
+
+    `colour` holds each cell's mean: (rows, columns, 3), or (rows, columns, 1) for a grey image.
+    `grey` holds the cells' pixels and one more on every side. Both are contiguous.
+    """
+    rows, columns = colour.shape[:2]
+    planes = np.empty((CHANNELS, rows, columns), np.uint8)
+    _normalise(orientation_votes(grey), planes)
+    _opponent_colours(colour, planes)
+    return planes
+
+
+@kernel
+def orientation_votes(grey: Image) -> Array:
+    """Each cell's gradient in each orientation, then in all: (ORIENTATIONS + 1, rows, columns)."""
+    rows, columns = (grey.shape[0] - 2) // CELL, (grey.shape[1] - 2) // CELL
+    width = columns * CELL
+    votes = np.zeros((ORIENTATIONS + 1, rows, columns), np.float32)
+    across = np.empty((CELL, width), np.float32)
+    down = np.empty((CELL, width), np.float32)
+    strip = np.empty(width, np.float32)
+    sums = np.empty((ORIENTATIONS, columns), np.float32)
+    sines = np.array([0, _HALF, _COS_30, 1, _COS_30, _HALF], np.float32)
+    cosines = np.array([1, _COS_30, _HALF, 0, -_HALF, -_COS_30], np.float32)
+    for row in range(rows):
+        for line in range(CELL):
+            y = row * CELL + line
+            for x in range(width):
+                across[line, x] = np.int32(np.int32(grey[y + 1, x + 2]) - np.int32(grey[y + 1, x]))
+            for x in range(width):
+                down[line, x] = np.int32(np.int32(grey[y + 2, x + 1]) - np.int32(grey[y, x + 1]))
+        for k in range(ORIENTATIONS):
+            sine, cosine = sines[k], cosines[k]
+            for x in range(width):
+                total = np.float32(0)
+                for line in range(CELL):
+                    total += abs(sine * across[line, x] - cosine * down[line, x])
+                strip[x] = total
+            for column in range(columns):
+                x = CELL * column
+                sums[k, column] = strip[x] + strip[x + 1] + strip[x + 2] + strip[x + 3]
+        for k in range(ORIENTATIONS):
+            before, after = (k + ORIENTATIONS - 1) % ORIENTATIONS, (k + 1) % ORIENTATIONS
+            for column in range(columns):
+                vote = sums[before, column] + sums[after, column]
+                vote -= (_COS_30 + _COS_30) * sums[k, column]
+                strip[column] = max(vote, np.float32(0))
+            for column in range(columns):
+                votes[k, row, column] = strip[column]
+            for column in range(columns):
+                votes[ORIENTATIONS, row, column] += strip[column]
+    return votes
+
+
+@kernel
+def _normalise(votes: Array, planes: Array) -> None:
+    """Divide by the energy around each cell. A square root spreads the result over a byte."""
+    _, rows, columns = votes.shape
+    energy = votes[ORIENTATIONS]
+    line = np.empty(columns + 2, np.float32)
+    gain = np.empty((rows, columns), np.float32)
+    for row in range(rows):
+        above, below = max(row - 1, 0), min(row + 1, rows - 1)
+        for x in range(columns):
+            line[x + 1] = energy[above, x] + energy[row, x] + energy[row, x] + energy[below, x]
+        line[0], line[columns + 1] = line[1], line[columns]
+        for x in range(columns):
+            around = (line[x] + line[x + 1] + line[x + 1] + line[x + 2]) * np.float32(1 / 16)
+            gain[row, x] = np.float32(180**2) / (around + np.float32(NOISE_FLOOR))
+    gains = gain.reshape(-1)
+    for k in range(ORIENTATIONS + 1):
+        source, target = votes[k].reshape(-1), planes[k].reshape(-1)
+        for cell in range(len(gains)):
+            target[cell] = np.int32(min(np.sqrt(source[cell] * gains[cell]), np.float32(255)))
+
+
+@kernel
+def _opponent_colours(colour: Image, planes: Array) -> None:
+    """Brightness, and two colour differences relative to it, which are NO_HUE for grey."""
+    values = colour.reshape(-1)
+    brightness = planes[BRIGHTNESS].reshape(-1)
+    red_green = planes[BRIGHTNESS + 1].reshape(-1)
+    yellow_blue = planes[BRIGHTNESS + 2].reshape(-1)
+    if colour.shape[2] == 1:
+        for cell in range(len(values)):
+            brightness[cell], red_green[cell], yellow_blue[cell] = values[cell], NO_HUE, NO_HUE
+        return
+    middle, low, high = np.float32(NO_HUE + 0.5), np.float32(0), np.float32(255)
+    for cell in range(len(brightness)):
+        red = np.float32(values[3 * cell])
+        green = np.float32(values[3 * cell + 1])
+        blue = np.float32(values[3 * cell + 2])
+        luma = np.float32(0.299) * red + np.float32(0.587) * green + np.float32(0.114) * blue
+        gain = np.float32(256) / (luma + np.float32(48))
+        brightness[cell] = np.int32(luma + _HALF)
+        red_green[cell] = np.int32(min(max(middle + gain * (red - green), low), high))
+        yellow = _HALF * (red + green)
+        yellow_blue[cell] = np.int32(min(max(middle + gain * (yellow - blue), low), high))

@@ -1,0 +1,99 @@
+"""The boosted scorer, trained in seconds on generated photos of striped plates among blobs."""
+
+import cv2
+import numpy as np
+import pytest
+
+from hoglab import parallel
+from hoglab.data.annotations import Photo, read_labelled_photos
+from hoglab.data.images import read_image, to_grey, to_rgb, write_image
+from hoglab.detection.boosted import BoostedChannels
+from hoglab.detection.detector import Detector
+from hoglab.detection.training_set import TrainingSet
+from hoglab.detection.window import ObjectShape
+from hoglab.evaluation.detection_metrics import measure
+from hoglab.evaluation.matching import Protocol
+from hoglab.model_file import SHIPPED, SHIPPED_FOLDER, load, save
+
+NO_BOXES = np.empty((0, 4))
+
+
+def plate(width, height):
+    pattern = np.full((6, 6, 3), 230, np.uint8)
+    pattern[1:-1, 1:-1], pattern[2:4, 2:4] = (40, 30, 20), (250, 200, 60)
+    return cv2.resize(pattern, (width, height), interpolation=cv2.INTER_NEAREST)
+
+
+def photos(folder, seeds, size, objects=True):
+    """`size` is the least width and height of a plate."""
+    made = []
+    for seed in seeds:
+        random = np.random.default_rng(seed)
+        room = np.array(size) * 2 + 40
+        image = cv2.resize(random.integers(0, 256, (12, 12, 3), np.uint8), room.tolist())
+        width, height = np.round(np.multiply(size, random.uniform(1, 1.8))).astype(int).tolist()
+        x, y = random.integers(room - (width, height))
+        if objects:
+            image[y : y + height, x : x + width] = plate(width, height)
+        write_image(folder / f"{seed}.png", image)
+        boxes = np.array([[x, y, width, height]], float) if objects else NO_BOXES
+        made.append(Photo(folder / f"{seed}.png", tuple(room.tolist()), boxes, NO_BOXES))
+    return made
+
+
+def train(labelled, size, crops=(), windows=8000, **settings):
+    shape = ObjectShape(size[0] / size[1], size[1], 1.4 * size[1], has_context=not crops)
+    scorer = BoostedChannels(trees=32, filters=12, windows=windows, rounds=2, **settings)
+    scorer.prepare(shape).train(TrainingSet(labelled, list(crops), shape))
+    return Detector(scorer=scorer, min_size=shape.min_size)
+
+
+def average_precision(detector, held_out, form=to_rgb):
+    found = [detector.detect(form(read_image(photo.path))) for photo in held_out]
+    return measure(found, held_out, Protocol(0.6))["ap"]
+
+
+@pytest.mark.parametrize("size", [(24, 70), (120, 20), (10, 10), (220, 220)])
+def test_it_learns_any_shape_from_a_few_photos(size, tmp_path):
+    save(train(photos(tmp_path, range(8), size), size), tmp_path / "model.npz")
+    detector, held_out = load(tmp_path / "model.npz"), photos(tmp_path, range(20, 40), size)
+    assert average_precision(detector, held_out) > 0.9
+    assert average_precision(detector, held_out, to_grey) > 0.9
+
+
+def test_it_learns_from_crops_and_backgrounds(tmp_path):
+    write_image(tmp_path / "crop.png", plate(36, 36))
+    backgrounds = photos(tmp_path, range(6), (30, 30), objects=False)
+    detector = train(backgrounds, (30, 30), crops=[tmp_path / "crop.png"], mirror=False)
+    assert average_precision(detector, photos(tmp_path, range(20, 40), (30, 30))) > 0.9
+
+
+def test_threads_do_not_change_the_model(tmp_path, monkeypatch):
+    labelled, found = photos(tmp_path, range(4), (30, 30)), []
+    for threads in (1, 3):
+        monkeypatch.setattr(parallel, "_threads", threads)
+        found.append(train(labelled, (30, 30), windows=1000).detect(read_image(labelled[0].path)))
+    assert len(found[0])
+    np.testing.assert_array_equal(*found)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_model_is_small_and_finds_nothing_in_nothing(name):
+    assert (SHIPPED_FOLDER / f"{name}.npz").stat().st_size < 2 * 10**6
+    assert (SHIPPED_FOLDER / f"{name}.md").is_file()
+    for shape in ((1, 1), (3, 500, 3), (240, 320), (240, 320, 3)):
+        assert load(name).detect(np.full(shape, 90, np.uint8)).shape == (0, 5)
+
+
+def test_a_threshold_only_filters_the_candidates(shared_data):
+    detector, frame = load("pedestrian"), read_image(shared_data / "tud-campus/img1/000001.jpg")
+    everything = detector.detect(frame, -np.inf)
+    np.testing.assert_array_equal(detector.detect(frame, 1), everything[everything[:, 4] >= 1])
+    assert 0 < (everything[:, 4] >= 1).sum() < len(everything)
+
+
+def test_the_pedestrian_model_meets_its_card(shared_data):
+    folder, detector = shared_data / "inria/test", load("pedestrian")
+    test = read_labelled_photos(folder / "images", folder / "annotations").photos
+    found = [detector.detect(read_image(photo.path), -np.inf) for photo in test]
+    assert measure(found, test, Protocol(0.5, 0.41))["miss_rate"] < 0.14

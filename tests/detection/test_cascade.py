@@ -1,0 +1,83 @@
+import cv2
+import numpy as np
+import pytest
+from scipy.ndimage import correlate
+
+from hoglab.data.boxes import overlaps
+from hoglab.detection.cascade import UNITS, Cascade, merge, run_cascade, smooth
+from hoglab.detection.channel_image import ChannelImage
+from hoglab.detection.pyramid import Pyramid
+from hoglab.detection.window import Window
+from hoglab.errors import InputError
+from hoglab.features.channels import CHANNELS
+
+WINDOW = Window(size=(16, 24), object_size=(10.0, 18.0))
+
+
+def random_cascade(trees, floors):
+    random = np.random.default_rng(0)
+    cascade = Cascade(window=WINDOW)
+    cascade.places_ = random.integers((CHANNELS, 6, 4), size=(trees, 3, 3))
+    cascade.thresholds_ = random.integers(40, 200, (trees, 3), np.uint8)
+    cascade.leaves_ = random.integers(-UNITS, UNITS, (trees, 4), np.int16)
+    cascade.floors_ = np.array(floors, np.int32)
+    return cascade
+
+
+def running_sums(cascade, window):
+    high = window[tuple(cascade.places_.transpose(2, 0, 1))] > cascade.thresholds_
+    leaves = np.where(high[:, 0], 2 + high[:, 2], high[:, 1])
+    return cascade.leaves_[np.arange(len(leaves)), leaves].cumsum()
+
+
+def test_smoothing_matches_scipy():
+    planes = np.random.default_rng(0).integers(0, 256, (2, 5, 70), np.uint8)
+    weights = np.outer([1, 2, 1], [1, 2, 1])[None] / 16
+    expected = correlate(planes.astype(float), weights, mode="nearest")
+    np.testing.assert_allclose(smooth(planes), expected, atol=0.5)
+
+
+def test_the_kernel_matches_one_window_at_a_time():
+    cascade = random_cascade(20, [-100] * 9)
+    planes = np.random.default_rng(1).integers(0, 256, (CHANNELS, 45, 60), np.uint8)
+    expected = []
+    for row, column in np.ndindex(40, 57):
+        sums = running_sums(cascade, planes[:, row:, column:])
+        if (sums[-9:] >= cascade.floors_).all():
+            expected.append([column, row, sums[-1]])
+    trees = cascade.places_, cascade.thresholds_, cascade.leaves_, cascade.floors_
+    assert 50 < len(expected) < 2000
+    assert run_cascade(planes, 57, 40, *trees).tolist() == expected
+
+
+def test_a_scan_scores_each_box_as_a_window_cut_there_scores():
+    noise = np.random.default_rng(2).integers(0, 256, (101, 87, 3), np.uint8)
+    pixels = cv2.normalize(cv2.GaussianBlur(noise, (0, 0), 2), None, 0, 255, cv2.NORM_MINMAX)
+    cascade, image = random_cascade(20, [-9999]), ChannelImage(pixels)
+    found = cascade.scan(image, Pyramid(pixels, WINDOW, 15), per_octave=2)
+    inner = found[overlaps(found, np.array([[0, 0, 87, 101]]), "first")[:, 0] > 0.999]
+    cut = [running_sums(cascade, window)[-1] / UNITS for window in cascade.describe(image, inner)]
+    assert len(np.unique(inner[:, 3])) >= 5
+    assert np.mean(cut == inner[:, 4]) > 0.9
+
+
+def test_trees_that_look_outside_the_window_are_refused():
+    cascade, pixels = random_cascade(3, [0]), np.zeros((40, 40), np.uint8)
+    cascade.places_[0, 0, 1] = 10**6
+    with pytest.raises(InputError, match="do not fit"):
+        cascade.scan(ChannelImage(pixels), Pyramid(pixels, WINDOW, 18), 2)
+
+
+@pytest.mark.parametrize(("most", "sure"), [(0, -np.inf), (5, 1.5), (7, np.inf)])
+def test_merging_matches_a_naive_version(most, sure):
+    random = np.random.default_rng(3)
+    sizes, scores = random.uniform(10, 40, (400, 2)), random.normal(size=(400, 1))
+    found = np.hstack([random.uniform(0, 80, (400, 2)), sizes, scores])
+    left, clusters = found[np.argsort(-found[:, 4])], []
+    while len(left):
+        members = overlaps(left[:1], left)[0] > 0.4
+        box = np.average(left[members, :4], axis=0, weights=np.exp(left[members, 4] / 2))
+        clusters.append([*box, left[0, 4]])
+        left = left[~members]
+    count = most + sum(cluster[4] >= sure for cluster in clusters)
+    np.testing.assert_allclose(merge(found, 0.4, most, sure), clusters[:count])
