@@ -81,4 +81,4 @@ studies:
       # Remedies for false alarms:
       # threshold: 0.5
       # confirm: true
-      # feet: true
+      # feet: [0.45, 1]  # set by eye: this camera looks down a little

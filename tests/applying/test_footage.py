@@ -4,11 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 from skimage.data import astronaut
 
 from hoglab import cli
+from hoglab.config.loading import load_config
 from hoglab.data.video import read_frames
+from hoglab.errors import InputError
 from video_files import save_video
 
 FRAMES = [np.roll(astronaut()[:255, 100:351], 2 * step, axis=1) for step in range(6)]
@@ -16,6 +19,15 @@ FRAMES = [np.roll(astronaut()[:255, 100:351], 2 * step, axis=1) for step in rang
 
 def study(*entries):
     return [{"name": "faces", "task": "detect", "model": "face", "apply": list(entries)}]
+
+
+def test_only_an_optional_entry_may_be_missing(tmp_path, caplog):
+    absent = {"path": str(tmp_path / "absent"), "name": "extra"}
+    config, _ = load_config({"studies": study(absent | {"optional": True}, str(tmp_path))})
+    assert [entry.path for entry in config.studies[0].apply] == [str(tmp_path)]
+    assert "The optional extra is left out" in caplog.text
+    with pytest.raises(InputError, match=r"apply\[0\]\.path: .*absent does not exist"):
+        load_config({"studies": study(absent)})
 
 
 def test_results_follow_the_inputs_and_equal_the_commands(tmp_path, run_workflow, monkeypatch):

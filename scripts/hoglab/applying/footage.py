@@ -56,7 +56,7 @@ def annotate_footage(
         listing = CsvListing(file, with_tracks=bool(settings["confirm"]))
         remedies = settings["confirm"], settings["feet"]
         tally = detect_in_clips(clips, detect, listing, destination, *remedies)
-    summary = {"source": str(source), "table": outputs.table, "folder": str(folder)}
+    summary = {"table": outputs.table, "folder": str(folder)}
     summary |= {"videos": videos, "settings": settings, **asdict(tally)}
     Path(outputs.summary).write_text(json.dumps(summary))
 

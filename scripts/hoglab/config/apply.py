@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from annotated_types import Ge, Le
-from pydantic import AfterValidator, field_validator, model_validator
+from pydantic import AfterValidator, WrapValidator, field_validator, model_validator
 
 from hoglab.component import Count, Fraction
 from hoglab.config.checks import Name, Strict, check_distinct
-from hoglab.config.paths import DataPath
+from hoglab.config.paths import DataPath, unless_optional
 from hoglab.detection.tracking import CONFIRM_FRAMES, FEET_BAND, check_band
 
 
@@ -41,6 +41,8 @@ class ApplyEntry(Footage):
     """The least object height in pixels; by default the model's own."""
     frames: bool = True
     """Whether to save each frame of a video as a picture too."""
+    optional: bool = False
+    """Whether to leave the entry out, with a notice, when its path is missing."""
 
     @model_validator(mode="before")
     @classmethod
@@ -49,6 +51,7 @@ class ApplyEntry(Footage):
 
 
 def _with_names(entries: list[ApplyEntry]) -> list[ApplyEntry]:
+    entries = [entry for entry in entries if entry]
     check_distinct([entry.name for entry in entries if entry.name], "entries of `apply`")
     taken = {entry.name.lower() for entry in entries if entry.name}
     for entry in (entry for entry in entries if not entry.name):
@@ -59,7 +62,9 @@ def _with_names(entries: list[ApplyEntry]) -> list[ApplyEntry]:
     return entries
 
 
-ApplyEntries = Annotated[list[ApplyEntry], AfterValidator(_with_names)]
+ApplyEntries = Annotated[
+    list[Annotated[ApplyEntry, WrapValidator(unless_optional)]], AfterValidator(_with_names)
+]
 
 
 class Proposals(Footage):

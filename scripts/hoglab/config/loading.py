@@ -1,6 +1,6 @@
 """The whole config: checked before any job starts."""
 
-import logging
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +9,7 @@ from annotated_types import Ge, Le, MinLen
 from pydantic import Field, PlainValidator, ValidationError, ValidationInfo, field_validator
 
 from hoglab.config.checks import Strict, as_mapping, check_distinct, choice, explain, take
-from hoglab.config.paths import DEMO_FOLDER, MissingPathError, Places
+from hoglab.config.paths import DEMO_FOLDER, Places, unless_optional
 from hoglab.config.study import Study
 from hoglab.errors import InputError
 
@@ -25,17 +25,8 @@ def _study(given: Any, info: ValidationInfo) -> Study | None:
     settings["shards"] = take(settings, "shards", (info.data or {}).get("shards", 1))
     task = choice(written, TASKS, "task")
     model = getattr(import_module(f"hoglab.config.{task}"), TASKS[task])
-    try:
-        return model.model_validate(settings | {"task": task}, context=info.context)
-    except ValidationError as error:
-        causes = [fault.get("ctx", {}).get("error") for fault in error.errors()]
-        only_missing = all(isinstance(cause, MissingPathError) for cause in causes)
-        if not (only_missing and take(settings, "optional") is True):
-            raise
-        logging.getLogger("hoglab").warning(
-            "The optional study %s is left out: %s", take(settings, "name"), causes[0]
-        )
-        return None
+    validate = partial(model.model_validate, context=info.context)
+    return unless_optional(settings | {"task": task}, validate)
 
 
 class Config(Strict):

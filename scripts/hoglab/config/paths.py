@@ -1,11 +1,14 @@
 """Paths in the config: where they lead, and which of them a rule provides."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, ValidationInfo
+from pydantic import AfterValidator, ValidationError, ValidationInfo
 
+from hoglab.config.checks import take
 from hoglab.data.public_sets import PUBLIC_SETS
 from hoglab.errors import InputError, nearest_hint
 from hoglab.planning.digests import fingerprint
@@ -57,6 +60,21 @@ class Places:
 
 class MissingPathError(InputError):
     pass
+
+
+def unless_optional(given: Any, validate: Callable[[Any], Any]) -> Any:
+    """What `validate` gives; or None if `given` is marked optional and lacks nothing but files."""
+    try:
+        return validate(given)
+    except ValidationError as error:
+        causes = [fault.get("ctx", {}).get("error") for fault in error.errors()]
+        settings = dict(given) if isinstance(given, dict) else {}
+        only_missing = all(isinstance(cause, MissingPathError) for cause in causes)
+        if not (only_missing and take(settings, "optional") is True):
+            raise
+        name = take(settings, "name") or take(settings, "path")
+        logging.getLogger("hoglab").warning("The optional %s is left out: %s", name, causes[0])
+        return None
 
 
 def _only_match(path: Path) -> Path:

@@ -18,9 +18,7 @@ SHOWN_VIDEOS = 4
 def report_footage(section: Section, name: str, summary: dict[str, Any]) -> None:
     sentence = _describe(name, summary)
     section.finding(sentence)
-    section.text(
-        f"{sentence} {summary['source']} has no labels, so nothing here is a measure of accuracy."
-    )
+    section.text(f"{sentence} These frames have no labels, so this is no measure of accuracy.")
     for video in summary["videos"][:SHOWN_VIDEOS]:
         section.video(video, f"{name}: each detection with its score.", summary["table"])
     if pictures := list_images(summary["folder"]):
