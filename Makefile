@@ -13,7 +13,7 @@ run: setup
 	$(SNAKEMAKE)
 
 test: setup
-	$(VENV) -m pytest --numprocesses auto --maxprocesses 8
+	$(VENV) -m pytest --numprocesses auto --maxprocesses 8 --dist loadgroup
 
 setup: .venv/.ready
 
@@ -42,5 +42,6 @@ figures: setup
 	$(VENV) benchmarks/scenes.py "$(DATA)"
 	$(VENV) benchmarks/overhead.py "$(DATA)"
 	for example in pedestrians faces scenes; do \
-	    $(VENV) benchmarks/critical_path.py examples/$$example.yaml "$(DATA)" || exit; \
+	    $(VENV) benchmarks/critical_path.py \
+	        --configfile examples/$$example.yaml --config data_dir="$(DATA)" || exit; \
 	done

@@ -1,11 +1,10 @@
 # The environment of every rule under `snakemake --sdm conda`.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
-  - python =3.13
+  - python =3.12
   - annotated-types
-  - av =19
+  - av >=16
   - defusedxml
   - h5py =3
   - jinja2 =3
@@ -15,7 +14,7 @@ dependencies:
   - pandas =3
   - pillow >=12
   - pooch =1
-  - py-opencv =5=headless*
+  - py-opencv =5
   - pydantic =2
   - pyyaml
   - requests

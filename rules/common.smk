@@ -1,4 +1,4 @@
-"""The checked config, each study's plan, and what all rules declare alike."""
+# The checked config, each study's plan, and what all rules declare alike.
 
 import os
 import re
@@ -15,7 +15,7 @@ SCRIPTS = ROOT / "scripts"
 ENVIRONMENT = str(ROOT / "envs" / "hoglab.yaml")
 sys.path.insert(0, str(SCRIPTS))
 # Snakemake puts the scripts last on a job's path, where an installed hoglab would hide them.
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")]))
+os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")])))
 
 from hoglab.config.loading import load_config
 from hoglab.errors import InputError

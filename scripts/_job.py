@@ -1,5 +1,7 @@
 """How every script starts: its log, its threads, and errors that a user can read."""
 
+import atexit
+import gc
 import logging
 import sys
 import traceback
@@ -9,6 +11,11 @@ from typing import Any
 
 from hoglab.errors import InputError
 from hoglab.parallel import set_threads
+
+# The libraries make very many objects as they load, and no garbage. Looking for some among
+# them, over and over and again at exit, takes a fifth of a short job's time.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 
 def start(snakemake: Any) -> dict[str, Any]:

@@ -1,0 +1,34 @@
+"""What a job asks a cluster for: a measured base, and more for larger inputs and for a retry."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+Request = Callable[[object, Iterable[str], int], int]
+
+LAUNCHER_MEGABYTES = 400
+"""On a node, two Snakemake processes run beside the job's script and share its memory."""
+
+
+def memory(base: float, per_input: float = 0) -> Request:
+    """Megabytes: a base, and so many for each megabyte of input."""
+    return _request(base + LAUNCHER_MEGABYTES, per_input)
+
+
+def minutes(base: float, per_gigabyte: float = 0) -> Request:
+    """A time limit: a base, and so many minutes for each gigabyte of input."""
+    return _request(base, per_gigabyte / 1024)
+
+
+def _request(base: float, per_megabyte: float) -> Request:
+    # Snakemake passes these arguments by name.
+    def request(wildcards: object, input: Iterable[str], attempt: int) -> int:
+        growth = per_megabyte * sum(map(_megabytes, input)) if per_megabyte else 0
+        return round((base + growth) * 2 ** (attempt - 1))
+
+    return request
+
+
+def _megabytes(name: str) -> float:
+    """Unlike Snakemake's `size_mb`, this counts a folder's files. What is yet to be made is 0."""
+    path = Path(name)
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file()) / 2**20
