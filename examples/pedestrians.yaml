@@ -42,6 +42,8 @@ studies:
       tud-campus: {images: tud-campus/img1, boxes: tud-campus/gt/gt.txt}
     aspect: 0.41
     min_size: 100
+    validation_share: 0.12
+    false_alarms: 0.5 # Most of those on the validation photos are unlabelled people.
     scorers:
       hog-svm:
         kind: hog
@@ -57,6 +59,11 @@ studies:
         rounds: 2
         per_octave: 4
       channels: {}
-    apply: # The one pedestrian of these frames grows from about 55 px.
-      - {path: delft-lab/test_sequence, name: delft, min_size: 50}
-      - {path: delft-lab/test_sequence, name: delft-remedies, min_size: 50, confirm: true, feet: true}
+    apply: # Left out if you lack these frames. Their one pedestrian grows from about 55 px.
+      - {path: delft-lab/test_sequence, name: delft, min_size: 50, optional: true}
+      - path: delft-lab/test_sequence
+        name: delft-remedies
+        min_size: 50
+        confirm: true
+        feet: [0.45, 1] # Set by eye: this camera looks down.
+        optional: true
