@@ -31,7 +31,7 @@ TEXTURES = {
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(0)
     for split, count in (("train", 100), ("test", 50)):
-        _write_walkers(folder / "walkers", split, count, rng)
+        write_walkers(folder / "walkers", split, count, rng)
         _write_textures(folder / "textures" / split, split, rng)
     _write_clip(folder / "walkers" / "clip.mp4", rng)
     for index, patch in enumerate(np.load(_bundled("lfw_subset.npy"))):
@@ -41,7 +41,7 @@ def generate(folder: Path) -> None:
         _write(folder / "photos" / name, read_image(_bundled(name)))
 
 
-def _write_walkers(folder: Path, split: str, count: int, rng: np.random.Generator) -> None:
+def write_walkers(folder: Path, split: str, count: int, rng: np.random.Generator) -> None:
     backdrops = [to_rgb(read_image(_bundled(name))) for name in BACKDROPS[split]]
     rows = [["image", "x", "y", "width", "height"]]
     for index in range(count):
