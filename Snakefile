@@ -1,4 +1,4 @@
-"""hoglab: from labelled images to compared, evaluated, usable models."""
+# hoglab: from labelled images to compared, evaluated, usable models.
 
 from snakemake.utils import min_version
 

@@ -1,4 +1,4 @@
-"""A classify study's samples: checked, decoded once, and split."""
+# A classify study's samples: checked, decoded once, and split.
 
 
 rule generate_demo:

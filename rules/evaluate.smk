@@ -1,4 +1,4 @@
-"""Fusion, figures of merit, and the choice of a classify study's best model."""
+# Fusion, figures of merit, and the choice of a classify study's best model.
 
 
 rule fuse_models:

@@ -1,4 +1,4 @@
-"""From images to vectors."""
+# From images to vectors.
 
 
 rule fit_vocabulary:

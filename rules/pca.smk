@@ -1,4 +1,4 @@
-"""Principal components of each feature."""
+# Principal components of each feature.
 
 
 rule fit_pca:

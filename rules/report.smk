@@ -1,4 +1,4 @@
-"""A page for each study, and a front page."""
+# A page for each study, and a front page.
 
 
 rule write_report:

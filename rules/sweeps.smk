@@ -1,4 +1,4 @@
-"""Settings swept one at a time, and the models tuned by them."""
+# Settings swept one at a time, and the models tuned by them.
 
 
 rule sweep_settings:

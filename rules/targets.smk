@@ -1,4 +1,4 @@
-"""Named targets: one stage of every study, or one study."""
+# Named targets: one stage of every study, or one study.
 
 
 for stage in ("data", "features", "pca", "train", "sweeps", "evaluate", "detect"):

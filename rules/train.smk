@@ -1,4 +1,4 @@
-"""Each classifier on each feature, at its configured settings."""
+# Each classifier on each feature, at its configured settings.
 
 
 rule train_classifier:

@@ -5,13 +5,33 @@ another file: an edit there would go unnoticed.
 """
 
 from collections.abc import Callable
-from typing import TypeVar
-
-import numba
+from functools import cached_property, update_wrapper
+from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL. Inputs must be finite."""
-    return numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function)
+    return cast(Function, update_wrapper(_Kernel(function), function))
+
+
+class _Kernel:
+    """Imports Numba only when called, which spares the Snakefile and many jobs half a second."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._function = function
+
+    @cached_property
+    def _compiled(self) -> Any:
+        from numba import njit
+
+        return njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(self._function)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._compiled(*arguments, **named)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Lets one kernel call another."""
+        return self._compiled._numba_type_
