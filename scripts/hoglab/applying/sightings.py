@@ -37,7 +37,8 @@ def watch(clip: Clip, detect: Detect, remedies: Remedies, faults: list[str]) -> 
 
     label, total = (clip.paths[0].name, None) if clip.is_video else ("images", len(clip.paths))
     looks = ordered_map(look, _until_fault(clip.frames(), faults))
-    for frame, image, found in filter(None, progress(looks, label, total)):
+    # A single photo is spared the time that importing the progress bar takes.
+    for frame, image, found in filter(None, looks if total == 1 else progress(looks, label, total)):
         kept, tracks = remedies.filter(found, len(image))
         yield Sighting(frame, image, kept, tracks, len(found) - len(kept))
 
