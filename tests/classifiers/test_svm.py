@@ -102,6 +102,9 @@ def test_histogram_kernels_refuse_negative_values():
 @pytest.mark.parametrize("cost", [1e-3, 1, 1e3, 1e5])
 def test_the_dual_solution_meets_the_optimality_conditions(seed, cost):
     vectors, labels = problem(300, seed=seed, flip_y=0.2)
+    if seed % 2:  # Many faint values give the Gram matrix a high rank.
+        faint = np.random.default_rng(seed).normal(0, 0.01, (300, 150))
+        vectors = np.hstack([vectors, faint])
     gram, signs = COMPARISONS["dot"](vectors + 3, vectors + 3), 2 * labels - 1
     coefficients, bias = solve_dual(gram, signs, np.full(300, cost))
     alphas, margins = coefficients * signs, signs * (gram @ coefficients + bias)

@@ -56,3 +56,8 @@ def test_a_nested_setting_is_swept_by_its_dotted_name(tmp_path):
     variants = study.features["words"].variants("words")
     found = [(name, feature.sift.step) for _, _, name, feature in variants]
     assert found == [("words", 4), ("words@sift.step=8", 8)]
+
+
+def test_a_blank_value_is_the_default_unless_null_has_a_meaning(tmp_path):
+    study = study_from(tmp_path, "description:\nfolds:\nmax_side:")
+    assert (study.description, study.folds, study.max_side) == ("", 5, None)

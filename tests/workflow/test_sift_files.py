@@ -17,4 +17,4 @@ def test_a_study_runs_on_a_folder_of_sift_files(shared_data, run_workflow, tmp_p
     assert len(pd.read_csv(tables / "samples.csv")) == 48
     tested = pd.read_csv(tables / "predictions.csv")
     model = hoglab.load(tmp_path / "results" / "own" / "model.npz")
-    assert list(model.predict(list(tested["file"]))) == list(tested["predicted"])
+    assert list(model.predict(list(tested["image"]))) == list(tested["label"])

@@ -7,6 +7,9 @@ that overlap it needs millions of steps, and an interior-point method, whose tim
 on C, takes over.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from hoglab.arrays import Array
@@ -14,6 +17,8 @@ from hoglab.compiled import kernel
 
 TOLERANCE = 1e-3
 MAX_NEWTON_STEPS = 60
+
+Solver = Callable[[Array], Array]
 
 
 def solve_dual(gram: Array, signs: Array, costs: Array) -> tuple[Array, float]:
@@ -69,10 +74,8 @@ def _descend_by_pairs(
 
 def _interior_point(gram: Array, signs: Array, low: Array, high: Array) -> Array:
     """Mehrotra's predictor and corrector. Rows 0 and 1 of `room` and `push` are the two bounds."""
-    from scipy.linalg import cho_factor, cho_solve
-
     count, side = len(gram), np.array([[1.0], [-1.0]])
-    rounding = max(100 * np.finfo(gram.dtype).eps, 1e-12) * gram.diagonal().mean()
+    solver_for = _newton_systems(gram)
     gram = gram.astype(np.float64, copy=False)
     coefficients, bias = signs * np.minimum((high - low) / 2, 1), 0.0
     push = np.ones((2, count))
@@ -83,13 +86,11 @@ def _interior_point(gram: Array, signs: Array, low: Array, high: Array) -> Array
         imbalance = np.abs(slope - push[0] + push[1]).max()
         if gap < 1e-6 * min(np.abs(coefficients).mean(), 1) and imbalance < 1e-4:
             break
-        system = gram.copy()
-        system.flat[:: count + 1] += (push / room).sum(axis=0) + rounding
-        factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
-        along_bias = cho_solve(factor, np.ones(count), check_finite=False)
+        solve = solver_for((push / room).sum(axis=0))
+        along_bias = solve(np.ones(count))
         aim = np.zeros_like(push)
         for corrector in (False, True):
-            move = cho_solve(factor, (side * aim / room).sum(axis=0) - slope, check_finite=False)
+            move = solve((side * aim / room).sum(axis=0) - slope)
             bias_move = (move.sum() + coefficients.sum()) / along_bias.sum()
             move -= bias_move * along_bias
             push_move = (aim - push * side * move) / room - push
@@ -100,6 +101,32 @@ def _interior_point(gram: Array, signs: Array, low: Array, high: Array) -> Array
         coefficients = coefficients + 0.99 * step * move
         push, bias = push + 0.99 * step * push_move, bias + 0.99 * step * bias_move
     return _onto_bounds(coefficients, push, low, high)
+
+
+def _newton_systems(gram: Array) -> Callable[[Array], Solver]:
+    """For any diagonal, a function that solves (gram + diagonal) x = b."""
+    from scipy.linalg import cho_factor, cho_solve, lapack
+
+    rounding = max(100 * np.finfo(gram.dtype).eps, 1e-12) * gram.diagonal().mean()
+    pivoted, order, rank, _ = lapack.dpstrf(gram, tol=rounding, lower=True)
+    root = np.tril(pivoted[:, :rank])[np.argsort(order)]
+
+    def factorised(matrix: Array, diagonal: Array | float) -> Solver:
+        matrix.flat[:: len(matrix) + 1] += diagonal
+        factor = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+        return partial(cho_solve, factor, check_finite=False)
+
+    def whole(diagonal: Array) -> Solver:
+        return factorised(gram.astype(np.float64), diagonal + rounding)
+
+    def through_root(diagonal: Array) -> Solver:
+        """Woodbury's identity: the work grows with the vectors' width, and not their count."""
+        scale = 1 / np.sqrt(diagonal + 100 * rounding)
+        scaled = root * scale[:, None]
+        inner = factorised(scaled.T @ scaled, 1.0)
+        return lambda b: scale * (scale * b - scaled @ inner((scale * b) @ scaled))
+
+    return through_root if rank < len(gram) / 2 else whole
 
 
 def _onto_bounds(coefficients: Array, push: Array, low: Array, high: Array) -> Array:

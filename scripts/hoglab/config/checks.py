@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import MISSING, fields
 from functools import cache
 from importlib import import_module
+from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import (
@@ -32,7 +33,12 @@ class Strict(BaseModel):
         if not isinstance(given, dict):
             return given
         types = {field.alias or name: field.annotation for name, field in cls.model_fields.items()}
-        return {key: _word(value, types[key]) for key, value in spelled(given, types).items()}
+        return {
+            key: _word(value, types[key])
+            for key, value in spelled(given, types).items()
+            if value is not None
+            or NoneType in get_args(types[key])  # Else left blank: the default.
+        }
 
 
 def _word(value: Any, annotation: Any) -> Any:

@@ -44,7 +44,7 @@ def show_merits(section: Section, comparison: Comparison, table: str) -> None:
         for split in SPLIT_COLOURS:
             row[split.title()] = figure_of(metric, comparison.metrics(model, split).get(metric))
         if test := comparison.metrics(model):
-            row["Test error (95% interval)"] = f"{percent(test['error'])} ({_interval(test)})"
+            row["Test error, 95% interval"] = _interval(test)
         rows.append(row)
     caption = (
         f"The {name} of each model. One named .tuned has the best settings of its sweeps; "

@@ -2,6 +2,7 @@
 
 from hoglab.evaluation.comparison import Comparison
 from hoglab.evaluation.outcome import FALSE_RATES
+from hoglab.evaluation.roc import true_rate_at
 from hoglab.reporting.section import Section
 from hoglab.reporting.style import log_scale, panels
 from hoglab.reporting.wording import METRIC_NAMES, against_noise, figure_of, listed, percent
@@ -53,8 +54,8 @@ def describe_fusion(section: Section, comparison: Comparison) -> None:
     others = [f"{shown[model]} for {model}" for model in shown if model != winner]
     section.finding(
         f"Of the fusion rules, validation prefers {winner}. Its test {METRIC_NAMES[metric]} is "
-        f"{shown[winner]}, against {listed(others)}, the best member. Its errors differ from "
-        f"that member's by an amount that is {against_noise(comparison.p_value(winner, member))}."
+        f"{shown[winner]}, against {listed(others)}, the best member. The difference "
+        f"in errors from that member is {against_noise(comparison.p_value(winner, member))}."
     )
 
 
@@ -62,11 +63,13 @@ def _curves(comparison: Comparison, models: list[str]) -> object:
     figure, (whole, low) = panels(2, size=(5.1, 3.9))
     for model in models:
         false, true, _ = comparison.roc(model)
-        whole.plot(false, true, label=f"{model} ({comparison.metrics(model)['auc']:.3f})")
+        whole.plot(false, true, label=f"{model} ({comparison.metrics(model)['auc']:.4f})")
         low.plot(false, true)
     for axes in (whole, low):
         axes.set(xlabel="False positive rate", ylabel="True positive rate", ylim=(0, 1.01))
     log_scale(low, "x")
-    low.set_xlim(max(1 / (comparison.labels() == 0).sum(), 1e-4) * 0.9, 1)
+    least = max(1 / (comparison.labels() == 0).sum(), 1e-4)
+    lowest = min(true_rate_at(*comparison.roc(model)[:2], least) for model in models)
+    low.set(xlim=(0.9 * least, 1), ylim=(max(0, lowest - 0.02), 1.005))
     figure.legend(loc="outside right upper", title="Model (AUC)")
     return figure

@@ -20,13 +20,13 @@ def describe_samples(section: Section, samples: Samples, table: str, left_out_ta
         np.bincount(folds.labels[folds.rows(split)], minlength=len(folds.classes))
         for split in ("train", "test")
     )
-    test_kind = "a seeded share of the data" if audit["seeded_test"] else "a separate set"
+    test_kind = "set aside at random" if audit["seeded_test"] else "given separately"
     copies = int((folds.is_copy & folds.fits).sum())
     section.text(
-        f"{train.sum():,} samples train and {test.sum():,}, {test_kind}, test. Validation uses "
-        f"{folds.fold.max() + 1} folds of the training samples. Copies, look-alikes and crops of "
-        f"one photo stay together, which makes {audit['groups']:,} groups of "
-        f"{audit['grouped']:,} samples."
+        f"There are {train.sum():,} training samples, and {test.sum():,} test samples {test_kind}. "
+        f"Validation uses {folds.fold.max() + 1} folds of the training samples. Copies, "
+        f"look-alikes and crops of one photo are never split up: {audit['grouped']:,} samples "
+        f"form {audit['groups']:,} such groups."
         + (f" Models also learn from {copies:,} distorted copies." if copies else "")
         + (
             " Validation scores distorted copies."
@@ -45,7 +45,9 @@ def describe_samples(section: Section, samples: Samples, table: str, left_out_ta
     if samples.has_images:
         _show_samples(section, samples)
     if left_out := audit["left_out"]:
-        section.finding(f"Files left out: {len(left_out):,}. The samples section says why.")
+        section.finding(
+            f"Files or boxes left out: {len(left_out):,}. The samples section says why."
+        )
         rows = [{"File": _short(file), "Why": why} for file, why in left_out[:MAX_LISTED]]
         section.table(rows, f"Left out: {len(rows)} shown of {len(left_out):,}.", left_out_table)
     if clashes := audit["contradictions"]:

@@ -84,7 +84,7 @@ def _draw_panel(
         x = np.arange(len(curves))
         axes.set_xticks(x, curves.index)
     else:
-        if x[0] > 0 and x[-1] / x[0] > 25:
+        if x[0] > 0 and x[-1] / x[0] >= 10 and np.ptp(np.diff(x)) > 0:
             log_scale(axes, "x")
         if len(x) <= 7 or (len(x) <= 12 and max(map(len, curves.index)) <= 2):
             axes.set_xticks(x, curves.index)
