@@ -58,7 +58,7 @@ class Comparison:
             for split in tests
         )
         name = NAMES[self.metric]
-        opening = f"The best {name} on validation photos is that of {best}"
+        opening = f"{best} has the best {name} on validation photos"
         opening = opening if len(self.models) > 1 else f"The detector is {best}"
         self.section.finding(f"{opening}. On {results}.", headline=True)
         if others := [model for model in self.models if model != best]:
@@ -69,7 +69,7 @@ class Comparison:
             )
             verdict = "within the noise" if low <= 0 <= high else "more than noise"
             self.section.finding(
-                f"Of the others, {rival} does best on {self.titles['test']}, with "
+                f"On {self.titles['test']}, the best of the rest is {rival}: {name} "
                 f"{self._figure('test', rival, self.metric)} against "
                 f"{self._figure('test', best, self.metric)}. The difference is {verdict}."
             )
