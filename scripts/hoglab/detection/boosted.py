@@ -8,7 +8,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Boxes
-from hoglab.component import Count
+from hoglab.component import Count, Fraction
 from hoglab.detection.cascade import Cascade, merge
 from hoglab.detection.channel_image import ChannelImage
 from hoglab.detection.lessons import teach
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 CASCADE_AREAS = 28**2, 1100
 VERIFIER_AREAS = 48**2, 4100
 """The least and most pixels that the object covers in each stage's window."""
-CONTEXT = 0.18
+CONTEXT = 0.19
 """The surroundings on each side of the object, as a share of the root of its area."""
 OBJECTS_IN_A_FRAME = 75
 """The area that `proposals` is for, in smallest objects: 640x480 for people of 100 px."""
@@ -52,12 +52,14 @@ class BoostedChannels(Scorer):
     """Filters in each layer of the network."""
     windows: Annotated[int, Ge(1000)] = 500_000
     """Windows shown to the network; training time is about proportional. 20,000 gives a sketch."""
-    rounds: Count = 4
-    """How many times the network's training windows are cut afresh, its worst errors being kept."""
-    scales_per_octave: Count = 4
+    rounds: Count = 3
+    """How many times the network's training windows are added to, from its own errors."""
+    scales_per_octave: Count = 5
     """Pyramid levels for each doubling of the object's size."""
-    proposals: Count = 16
+    proposals: Count = 20
     """Doubtful boxes that get a closer look, in an area of 75 of the smallest objects."""
+    overlap: Fraction = 0.8
+    """A detection is dropped if it overlaps a better one by more than this."""
 
     def choose_window(self, shape: ObjectShape) -> Window:
         return _window(shape, CASCADE_AREAS, CELL, least_side=2 * CELL)
@@ -95,7 +97,7 @@ class BoostedChannels(Scorer):
 
     def _propose_in(self, view: View) -> Boxes:
         pyramid = Pyramid(view.image.pixels, self.window_, view.min_size)
-        return self._propose(view.image, pyramid, 2 * self.proposals)
+        return self._propose(view.image, pyramid, 3 * self.proposals)
 
     def _train_cascade(self, views: Views) -> None:
         """Three rounds of ever more trees, with false alarms mined in between."""

@@ -21,7 +21,7 @@ DENSE_TREES = 64
 """So many trees are applied to all windows, many at a time, before any window is rejected."""
 STRIP = 2048
 """Windows that go through the dense trees together; their sums stay in the fastest cache."""
-KEPT_AFTER_DENSE, KEPT_AT_END = 0.05, 0.01
+KEPT_AFTER_DENSE, KEPT_AT_END = 0.08, 0.02
 """The shares of random background windows that the rejection floors let through."""
 MOST_LOST = 0.05
 """Whatever the background is like, no floor rejects more than this share of the positives."""

@@ -1,6 +1,7 @@
 """Training the second stage on what it will meet: proposals, well and badly placed."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,14 +26,13 @@ SHARDS = 2
 """Batches in one step. Threads share them out; the count is fixed, so the result is too."""
 POSITIVES_IN_BATCH = 11
 COVERED_SHARE = 0.25
-PEAK_RATE = 2e-3
+PEAK_RATE = 4e-3
 OFFSET_WEIGHT = 0.25
-SHOWN_FOR_A_VIEW = 120
+SHOWN_FOR_A_VIEW = 180
 """Windows shown to the network for each fresh view of a photo."""
-CUT_FOR_A_VIEW = 14, 24
-"""Jittered objects, and proposals."""
-MOST_IN_A_ROUND = 1500
-"""Views' worth of windows held at once. More views than this each give fewer."""
+OBJECTS_OF_A_VIEW, FALSE_ALARMS_OF_A_VIEW, HITS_OF_A_VIEW = 12, 24, 3
+MOST_VIEWS = 3500
+"""Views' worth of windows held in memory. More views than this each give fewer."""
 
 
 class Lessons(NamedTuple):
@@ -66,58 +66,54 @@ def teach(
     windows: int,
     rounds: int,
 ) -> None:
-    """Show the network about so many windows. Each round adds fresh ones to the hardest so far."""
+    """Show the network about so many windows. Each round adds fresh ones that it gets wrong."""
     random = np.random.default_rng(0)
     steps = max(1, windows // rounds // (SHARDS * BATCH))
-    wished = max(4, windows // rounds // SHOWN_FOR_A_VIEW)
-    count = max(wished, -(-views.cycle // rounds))
-    objects, proposals = np.multiply(CUT_FOR_A_VIEW, min(wished, MOST_IN_A_ROUND) / count)
-    copies = max(objects / views.objects_in_a_view, 1 / count)
-    kept: list[Lessons] = []
+    wished = max(4 * rounds, windows // SHOWN_FOR_A_VIEW)
+    count = -(-max(wished, views.cycle) // rounds)
+    share = min(wished, MOST_VIEWS) / (count * rounds)
+    copies = max(share * OBJECTS_OF_A_VIEW / views.objects_in_a_view, 1 / count)
+    earlier: list[Lessons] = []
 
     def from_view(view: View) -> Lessons:
-        return _gather(verifier, view, propose(view), copies, int(np.ceil(proposals)), bool(kept))
+        proposed = _proposed(verifier, view, propose(view), share, trained=bool(earlier))
+        return Lessons.join([*_placed(verifier, view, copies), proposed])
 
     with single_threaded_blas():
         for round_index in range(rounds):
-            lessons = Lessons.join([*kept, *views.map(from_view, count, "proposing")])
-            if not kept:
+            lessons = Lessons.join([*earlier, *views.map(from_view, count, "proposing")])
+            if not earlier:
                 sample = lessons.windows[:: 1 + len(lessons.windows) // 500]
                 optimiser = Adam(verifier.network.initialise(sample, layers, OUTPUTS).weights_)
+            earlier = [lessons]
             moments = (round_index + np.arange(0.5, steps) / steps) / rounds
             _practise(verifier, optimiser, lessons, moments, random)
-            hardest = np.argsort(-lessons.errors, kind="stable")[: len(lessons.errors) // 4 + 1]
-            kept = [lessons.take(hardest)]
-            del lessons
 
 
-def _gather(
-    verifier: Verifier, view: View, proposals: Boxes, copies: float, most: int, trained: bool
-) -> Lessons:
-    """Jittered objects, and the `most` hardest proposals, before and after their correction."""
+def _placed(verifier: Verifier, view: View, copies: float) -> Iterator[Lessons]:
+    """Jittered objects, and one random background, since an easy task may have no false alarm."""
     window, random = verifier.window, view.random
-    parts = []
     for share, jitter in ((0.6, NEAR), (0.4, FAR)):
         anchors, angles = jittered(window.anchors(view.copies(share * copies)), jitter, random)
-        parts.append(_label(verifier, view, anchors, angles))
-    # An easy task may leave the cascade no false alarm, yet the network must know background.
+        yield _label(verifier, view, anchors, angles)
     anywhere = random_background(view.photo, window.aspect, view.min_size, 1, WRONG, random)
-    parts.append(_label(verifier, view, anywhere))
-    proposals = proposals[_usable(proposals, view)][: 2 * most if trained else most]
-    proposed = _label(verifier, view, proposals)
-    if trained:
-        outputs = verifier.network.predict(proposed.windows)
-        proposed.errors[:] = abs(_chance(outputs[:, 0]) - proposed.wanted(outputs[:, 0], True))
-        anchors = window.anchors(verifier.shortlist(proposals, outputs))[: most // 2 + 1]
-        second = _label(verifier, view, anchors[_usable(anchors, view)])
-        hardest = np.argsort(-proposed.errors, kind="stable")[: most - len(second.errors)]
-        proposed = Lessons.join([proposed.take(hardest), second])
-    return Lessons.join([*parts, proposed])
+    yield _label(verifier, view, anywhere)
 
 
-def _usable(boxes: Boxes, view: View) -> Array:
+def _proposed(
+    verifier: Verifier, view: View, proposals: Boxes, share: float, trained: bool
+) -> Lessons:
+    """The hardest proposals: by the cascade's scores at first, then by the network's errors."""
     unboxed = view.photo if view.upended else replace(view.photo, boxes=view.photo.boxes[:0])
-    return is_background(boxes, unboxed, 0.2)
+    usable = proposals[is_background(proposals, unboxed, 0.2)]
+    lessons = _label(verifier, view, usable[: FALSE_ALARMS_OF_A_VIEW * (4 if trained else 2)])
+    if trained:
+        scores = verifier.network.predict(lessons.windows)[:, 0]
+        lessons.errors[:] = abs(_chance(scores) - lessons.wanted(scores, trusting=True))
+    ranked = np.argsort(-lessons.errors, kind="stable")
+    near = lessons.overlaps[ranked] >= WRONG
+    hits, false_alarms = (math.ceil(share * n) for n in (HITS_OF_A_VIEW, FALSE_ALARMS_OF_A_VIEW))
+    return lessons.take(np.r_[ranked[near][:hits], ranked[~near][:false_alarms]])
 
 
 def _label(verifier: Verifier, view: View, anchors: Boxes, angles: Array | None = None) -> Lessons:
@@ -158,7 +154,7 @@ def _practise(
 
     for spell in progress(np.array_split(moments, 1 + len(moments) // 100), "learning"):
         positives = draw(near, 0.2, POSITIVES_IN_BATCH, len(spell))
-        negatives = draw(~near, 0.05, BATCH - POSITIVES_IN_BATCH, len(spell))
+        negatives = draw(~near, 0.1, BATCH - POSITIVES_IN_BATCH, len(spell))
         for moment, shards in zip(spell, np.dstack([positives, negatives]), strict=True):
             tasks = zip(shards, random.spawn(SHARDS), [moment] * SHARDS, strict=True)
             gradients, errors = zip(*ordered_map(learn, tasks), strict=True)

@@ -17,7 +17,7 @@ from hoglab.component import Component
 
 BATCH = 32
 """Windows that go through together; more would overflow the cache."""
-WEIGHT_DECAY = 0.1
+WEIGHT_DECAY = 0.15
 USUAL_FAN_IN = 500
 """Units with more inputs than this take smaller steps, since all their weights move at once."""
 

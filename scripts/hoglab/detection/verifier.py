@@ -17,10 +17,12 @@ OUTPUTS = 5
 """The log-odds of an object, then its offset: x, y, and the logs of its width and height."""
 OFFSET_UNIT = 1 / 8
 LARGEST_OFFSET = 6
+CASCADE_WEIGHT = 0.5
+"""The trees err differently from the network, so their score counts towards the first look."""
 LEAST_SCORE = -4.0
-"""A proposal that scores less at the first look gets no second."""
-SAME_OBJECT = 0.65
-"""The IoU over which corrected boxes share one second look."""
+"""A box that scores less is dropped."""
+SAME_PLACE, SAME_OBJECT = 0.65, 0.45
+"""The IoUs over which boxes are merged: after the first look, and after the second."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -35,18 +37,17 @@ class Verifier(Component):
         return image.windows(anchors, self.window, angles=angles, softness=self.softness)
 
     def verify(self, image: ChannelImage, proposals: Boxes) -> Boxes:
-        """(N, 5) boxes and scores. The second look is at the corrected box, in a mirror."""
-        first = self.shortlist(proposals, self.network.predict(self.describe(image, proposals)))
+        """(N, 5) boxes and scores: the mean of two looks, the second after correction, mirrored."""
+        first = corrected(proposals, self.network.predict(self.describe(image, proposals)))
+        first[:, 4] += CASCADE_WEIGHT * proposals[:, 4]
+        first = merge(first[first[:, 4] > LEAST_SCORE], SAME_PLACE, 0, LEAST_SCORE)
         anchors = self.window.anchors(first)
         windows = self.describe(image, anchors)
         outputs = self.network.predict(mirrored(windows) if self.mirror else windows)
         if self.mirror:
             outputs[:, 1] *= -1
-        return (first + corrected(anchors, outputs)) / 2
-
-    def shortlist(self, proposals: Boxes, outputs: Array) -> Boxes:
-        found = corrected(proposals, outputs)
-        return merge(found[found[:, 4] > LEAST_SCORE], SAME_OBJECT, 0, LEAST_SCORE)
+        both = (first + corrected(anchors, outputs)) / 2
+        return merge(both[both[:, 4] > LEAST_SCORE], SAME_OBJECT, 0, LEAST_SCORE)
 
 
 def offsets(anchors: Boxes, boxes: Boxes) -> Array:

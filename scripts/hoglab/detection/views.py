@@ -90,16 +90,16 @@ class Views:
         if number % 2 == 0:
             source = self.sources[number // 2 % len(self.sources)]
             if isinstance(source, Photo):
-                view = self._varied(*self._read(source), random, stretch=0.07, least=1)
+                view = self._varied(*self._read(source), random, stretch=0.05, least=1)
                 return replace(view, may_hide_objects=True)
-            return self._varied(*self._sheet(source, random), random, stretch=0.07, least=1)
+            return self._varied(*self._sheet(source, random), random, stretch=0.05, least=1)
         if number % 4 == 1 and self.backgrounds:
             photo = self.backgrounds[number // 4 % len(self.backgrounds)]
-            return self._varied(*self._read(photo), random, stretch=0.25, least=0.6)
+            return self._varied(*self._read(photo), random, stretch=0.15, least=0.5)
         # Upside down, an unlabelled object no longer looks like one, but clutter stays clutter.
         image, photo, min_size = self._read(self.photos[random.integers(len(self.photos))])
         photo = _transformed(photo, photo.size, flip_axis=1)
-        view = self._varied(cv2.flip(image, 0), photo, min_size, random, stretch=0.25, least=0.8)
+        view = self._varied(cv2.flip(image, 0), photo, min_size, random, stretch=0.15, least=0.7)
         return replace(view, upended=True)
 
     def _varied(
