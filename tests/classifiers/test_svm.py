@@ -112,3 +112,31 @@ def test_the_dual_solution_meets_the_optimality_conditions(seed, cost):
     assert 0 <= alphas.min() <= alphas.max() <= cost
     assert margins[alphas < 0.999 * cost].min() > 0.99
     assert margins[alphas > 0.001 * cost].max() < 1.01
+
+
+def two_clouds():
+    labels = np.arange(60) % 2
+    return np.random.default_rng(0).normal(size=(60, 5)) + 2 * labels[:, None], labels
+
+
+def test_long_vectors_far_from_the_origin_decide_as_near_it():
+    vectors, labels = two_clouds()
+    near = np.tile(vectors, 30).astype(np.float32)
+    expected = Svm().fit(near, labels).decide(near)
+    assert Svm().fit(near + 1e4, labels).decide(near + 1e4) == pytest.approx(expected, abs=0.05)
+
+
+def test_a_column_too_large_to_solve_for_is_refused():
+    vectors, labels = two_clouds()
+    with pytest.raises(InputError, match="Lower C, or bring their columns"):
+        Svm().fit((vectors * [1e7, 1, 1, 1, 1]).astype(np.float32), labels)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(10))
+def test_a_large_c_on_one_overlapping_column_stays_finite(seed):
+    labels = np.arange(17) % 2
+    column = np.random.default_rng(seed).normal(size=17).round(2) + labels
+    vectors = np.column_stack([column, np.ones(17)]).astype(np.float32)
+    expected = Svm(C=1e3).fit(vectors, labels).decide(vectors)
+    assert Svm(C=1e4).fit(vectors, labels).decide(vectors) == pytest.approx(expected, abs=0.05)

@@ -53,8 +53,15 @@ class ComparingClassifier(Classifier):
 
 def dot_products(rows: Array, columns: Array) -> Array:
     # Short vectors give a singular Gram matrix, whose rounding errors a large C magnifies.
-    precision = "float64" if rows.shape[1] <= len(columns) else "float32"
+    is_short = rows.shape[1] <= len(columns)
+    precision = "float64" if is_short or _far_from_origin(columns) else "float32"
     return rows.astype(precision, copy=False) @ columns.astype(precision, copy=False).T
+
+
+def _far_from_origin(vectors: Array) -> bool:
+    """Whether what they share would drown their differences, in products of float32."""
+    some = vectors[:: len(vectors) // 16 + 1].astype(np.float64)
+    return bool(np.square(some).mean() > 1000 * some.var(axis=0).mean())
 
 
 def squared_distances(rows: Array, columns: Array) -> Array:

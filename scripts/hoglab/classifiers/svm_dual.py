@@ -14,6 +14,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.compiled import kernel
+from hoglab.errors import InputError
 
 TOLERANCE = 1e-3
 MAX_NEWTON_STEPS = 60
@@ -32,7 +33,19 @@ def solve_dual(gram: Array, signs: Array, costs: Array) -> tuple[Array, float]:
         start = _interior_point(gram, signs, low, high)
         residuals = signs - gram @ start
         coefficients, bias, _ = _descend_by_pairs(gram, residuals, start, low, high, patience)
+        _check_solved(gram @ coefficients + bias, signs, costs)
     return coefficients, bias
+
+
+def _check_solved(margins: Array, signs: Array, costs: Array) -> None:
+    """No solution loses more than always answering one class. Rounding has ruined one that does."""
+    loss = costs @ np.maximum(1 - signs * margins, 0)
+    trivial = 2 * min(costs[signs > 0].sum(), costs[signs < 0].sum())
+    if not loss <= trivial + 0.05 * costs.sum():
+        raise InputError(
+            "C: the SVM cannot be solved at this C, as the vectors hold very large values. "
+            "Lower C, or bring their columns to a scale of about 1."
+        )
 
 
 @kernel
@@ -85,6 +98,8 @@ def _interior_point(gram: Array, signs: Array, low: Array, high: Array) -> Array
         gap = (room * push).mean()
         imbalance = np.abs(slope - push[0] + push[1]).max()
         if gap < 1e-6 * min(np.abs(coefficients).mean(), 1) and imbalance < 1e-4:
+            break
+        if room.min() <= 0:  # As near to a bound as rounding allows.
             break
         solve = solver_for((push / room).sum(axis=0))
         along_bias = solve(np.ones(count))
