@@ -3,10 +3,13 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from _job import start
 from hoglab.arrays import Array
 from hoglab.data.samples import Samples
 from hoglab.data.shards import shard_rows, shards_by_feature, write_shard
+from hoglab.features.impossible import Impossible
 from hoglab.model_file import load
 
 if TYPE_CHECKING:
@@ -19,6 +22,8 @@ parts = shards_by_feature(snakemake.input.part_vectors)
 
 
 def vectors(view: int, rows: Array) -> Array:
+    if isinstance(views[view], Impossible):
+        return np.empty((len(rows), 0))
     if parts:
         return views[view].join([part.read(rows, view) for part in parts])
     return views[view].transform(samples.images(rows))

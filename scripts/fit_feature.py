@@ -1,10 +1,14 @@
 """Fit a feature on the training images, and for each fold if it learns from labels."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from _job import start
+from hoglab.component import Component
 from hoglab.data.samples import Samples
 from hoglab.data.shards import shards_by_feature
+from hoglab.errors import InputError
+from hoglab.features.impossible import Impossible
 from hoglab.features.per_fold import combine_views, fit_views
 from hoglab.model_file import load, save
 
@@ -13,9 +17,15 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 samples = Samples.load(snakemake.input.samples)
-if parts := [load(part) for part in snakemake.input.parts]:
-    vectors = shards_by_feature(snakemake.input.part_vectors)
-    views = combine_views(job["feature"], samples, parts, vectors)
-else:
-    views = fit_views(job["feature"], samples, *map(load, snakemake.input.vocabulary))
+views: Sequence[Component]
+try:
+    if parts := [load(part) for part in snakemake.input.parts]:
+        vectors = shards_by_feature(snakemake.input.part_vectors)
+        views = combine_views(job["feature"], samples, parts, vectors)
+    else:
+        views = fit_views(job["feature"], samples, *map(load, snakemake.input.vocabulary))
+except InputError as error:
+    if not job["sweep_point"]:
+        raise
+    views = [Impossible(problem=str(error))]
 save(views, snakemake.output.feature)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from _job import start
 from hoglab.data.folds import Folds
 from hoglab.data.shards import Shards, take_rows
-from hoglab.features.pca import Pca
+from hoglab.features.pca import Pca, rows_to_analyse
 from hoglab.model_file import save
 
 if TYPE_CHECKING:
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 job = start(snakemake)
 AXES_KEPT = 100  # A classifier that wants more finds its own.
 
-training = Folds.load(snakemake.input.samples).fitting()
-vectors = take_rows(Shards(snakemake.input.vectors).view(), training)
+shards = Shards(snakemake.input.vectors)
+rows = rows_to_analyse(Folds.load(snakemake.input.samples).fitting(), shards.width)
+vectors = take_rows(shards.view(), rows)
 pca = Pca(components=min(AXES_KEPT, len(vectors) - 1, vectors.shape[1])).fit(vectors)
 save(pca, snakemake.output.pca)

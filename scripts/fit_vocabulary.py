@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from _job import start
 from hoglab.component import build
 from hoglab.data.samples import Samples
+from hoglab.errors import InputError
+from hoglab.features.impossible import Impossible
 from hoglab.model_file import save
 
 if TYPE_CHECKING:
@@ -13,5 +15,8 @@ if TYPE_CHECKING:
 job = start(snakemake)
 samples = Samples.load(snakemake.input.samples)
 vocabulary = build("features", job["vocabulary"])
-vocabulary.fit(samples.images(samples.folds.rows("train")))
+try:
+    vocabulary.fit(samples.images(samples.folds.rows("train")))
+except InputError as error:  # Raised again for each feature that needs it.
+    vocabulary = Impossible(problem=str(error))
 save(vocabulary, snakemake.output.vocabulary)

@@ -12,6 +12,7 @@ from hoglab.data.tables import write_table
 from hoglab.evaluation.outcome import deciding_metric
 from hoglab.evaluation.sweeps import COLUMNS, Point, Sweep, classifier_points
 from hoglab.evaluation.validation import Validator
+from hoglab.features.impossible import check_possible
 from hoglab.model_file import load, save
 
 if TYPE_CHECKING:
@@ -21,17 +22,20 @@ job = start(snakemake)
 folds = Folds.load(snakemake.input.samples)
 configured = snakemake.wildcards.feature
 shards = dict(zip(job["features"], shards_by_feature(snakemake.input.vectors), strict=True))
-sweep = Sweep(
-    folds,
-    lambda feature: Validator.of_shards(folds, shards[feature]),
-    configured,
-    job["classifier"],
-    deciding_metric(job["metric"], folds),
-)
+files = dict(zip(job["features"], snakemake.input.features, strict=True))
+
+
+def validator(feature: str) -> Validator:
+    check_possible(load(files[feature]))
+    return Validator.of_shards(folds, shards[feature])
+
+
+metric = deciding_metric(job["metric"], folds)
+sweep = Sweep(folds, validator, configured, job["classifier"], metric)
 points = classifier_points(configured, job["sweep"]) + [Point(*p) for p in job["feature_points"]]
 winner, classifier, outcome = sweep.run(points)
 
-feature = load(snakemake.input.features[job["features"].index(winner)])[0]
+feature = load(files[winner])[0]
 model = ImageClassifier(
     classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
 )

@@ -3,6 +3,7 @@
 import csv
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.
 """The folder of the Snakefile: inside the package once installed, above it in a checkout."""
 
 _SETS_RESOURCES = ("-c", "--cores", "-j", "--jobs", "-e", "--executor", "--profile")
+_YAML = (".yaml", ".yml")
 
 
 class Commands(click.Group):
@@ -160,8 +162,8 @@ def init(path: Path) -> None:
 
 def snakemake_arguments(given: list[str]) -> list[str]:
     own = []
-    if given and not given[0].startswith("-") and _is_config(Path(given[0])):
-        config, *given = given
+    if (place := _place_of_config(given)) is not None:
+        config = given.pop(place)
         if not Path(config).is_file():
             raise InputError(f"{config} does not exist. `hoglab init` writes a config.")
         own += ["--configfile", str(Path(config).absolute())]
@@ -175,8 +177,16 @@ def snakemake_arguments(given: list[str]) -> list[str]:
     return [*own, "--snakefile", str(WORKFLOW / "Snakefile"), *given]
 
 
-def _is_config(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml", ".json")
+def _place_of_config(given: list[str]) -> int | None:
+    """It comes first. But Snakemake would take a later one for a target that needs no work."""
+    if given and not given[0].startswith("-") and given[0].lower().endswith((*_YAML, ".json")):
+        return 0
+    if any(word.startswith("--configfile") for word in given):
+        return None
+    for place, (before, word) in enumerate(pairwise(given), start=1):
+        if word.lower().endswith(_YAML) and "=" not in word and not before.endswith("profile"):
+            return place
+    return None
 
 
 def _load(model: str, command: str, threads: int | None) -> Any:

@@ -28,7 +28,7 @@ class BlobFinder:
 
 class Brightness:
     def predict_with_scores(self, images):
-        means = np.array([image.mean() for image in images])
+        means = np.array([read_image(path).mean() for path in images])
         return ["=light" if mean > 127 else "dark" for mean in means], means
 
 
@@ -212,3 +212,10 @@ def test_detect_loads_no_heavy_library(tmp_path):
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert done.stdout == "image,frame,x,y,width,height,score\n"  # Smaller than the window.
     assert not imported & {"sklearn", "matplotlib", "pandas", "av", "snakemake", "pydantic"}
+
+
+def test_run_finds_a_config_that_follows_an_option(command):
+    Path("mine.yaml").touch()
+    arguments = cli.snakemake_arguments(["--cores", "2", "mine.yaml"])
+    assert arguments[:2] == ["--configfile", str(Path("mine.yaml").absolute())]
+    assert arguments[-2:] == ["--cores", "2"]

@@ -9,9 +9,11 @@ from hoglab.errors import InputError
 
 def study_from(tmp_path, text):
     (tmp_path / "photos").mkdir()
+    (tmp_path / "results/s/figures").mkdir(parents=True)
+    (tmp_path / "a.csv").touch()
     study = yaml.safe_load("{name: s, task: classify, train: {images: photos}}")
     given = {"data_dir": str(tmp_path), "studies": [study | yaml.safe_load(text)]}
-    return load_config(given)[0].studies[0]
+    return load_config(given, str(tmp_path / "results"))[0].studies[0]
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,12 @@ def study_from(tmp_path, text):
         ("features: {all: {kind: combined, parts: [a, b]}}", "define 'a' above it"),
         ("name: ../outside", "becomes a file name"),
         ("features: {../x: {kind: hog}}", "becomes a file name"),
+        ("positive: yes", "Put it in quotes"),
+        ("train: {images: photos, class: cat}", "`class` goes with `boxes`"),
+        ("train: {vectors: {a: a.csv}}\nfeatures: [hog]", "hog: this feature needs images"),
+        ("test: {vectors: {a: a.csv}}", "test: give it `images`"),
+        ("train: .", "the results would be written into the input"),
+        ("train: results/s/figures", "is among this study's results"),
         ("folds: 1", "studies[0].folds: Input should be greater than or equal to 2"),
     ],
 )
@@ -61,3 +69,10 @@ def test_a_nested_setting_is_swept_by_its_dotted_name(tmp_path):
 def test_a_blank_value_is_the_default_unless_null_has_a_meaning(tmp_path):
     study = study_from(tmp_path, "description:\nfolds:\nmax_side:")
     assert (study.description, study.folds, study.max_side) == ("", 5, None)
+
+
+def test_optional_and_listed_words_come_in_any_letter_case(tmp_path):
+    study = study_from(
+        tmp_path, "metric: AUC\nfusion: {members: [all/svm, gist/svm], rules: [Max]}"
+    )
+    assert (study.metric, study.fusion.rules) == ("auc", ["max"])

@@ -7,7 +7,7 @@ from PIL import Image
 
 from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.export import write_coco_results, write_mot
-from hoglab.data.images import read_image
+from hoglab.data.images import read_image, write_image
 from hoglab.errors import InputError
 
 WIDTH, HEIGHT = 200, 100
@@ -272,3 +272,13 @@ def test_exports_fit_their_annotations(images, tmp_path):
 def test_public_sets_have_their_published_counts(shared_data, photos, boxes, counts):
     found = read_labelled_photos(shared_data / photos, shared_data / boxes, unlisted="empty").photos
     assert (len(found), sum(len(photo.boxes) for photo in found)) == counts
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_missing_frame_shifts_no_boxes(tmp_path, first):
+    (tmp_path / "frames").mkdir()
+    for index in (0, 2):
+        write_image(tmp_path / f"frames/frame_{index + first}.png", np.zeros((20, 20), np.uint8))
+    (tmp_path / "gt.txt").write_text("".join(f"{n},1,{n},1,5,5,1\n" for n in (1, 2, 3)))
+    photos = read_labelled_photos(tmp_path / "frames", tmp_path / "gt.txt").photos
+    assert [photo.boxes[0, 0] for photo in photos] == [0, 2]

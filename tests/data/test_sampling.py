@@ -5,14 +5,18 @@ import numpy as np
 import pytest
 
 from hoglab.config.loading import load_config
+from hoglab.config.paths import Places
 from hoglab.data.annotations import Photo
 from hoglab.data.box_crops import choose_crops
 from hoglab.data.boxes import overlaps
 from hoglab.data.folds import TEST
 from hoglab.data.images import read_image, write_image
 from hoglab.data.sampling import gather_samples
+from hoglab.data.shards import Shards, shard_rows, write_shard
 from hoglab.data.splits import deal, join_groups
 from hoglab.errors import InputError
+from hoglab.planning.digests import fingerprint
+from hoglab.planning.jobs import Sources
 
 
 def write_classes(folder, counts, seed=0):
@@ -101,3 +105,56 @@ def test_crops_frame_the_objects_and_backgrounds_avoid_them():
     assert len(backgrounds) == 15
     assert overlaps(backgrounds, boxes).max() < 0.05
     assert backgrounds[:, 3].min() >= 100
+
+
+def test_class_names_match_across_letter_case_and_unicode_forms(tmp_path):
+    write_classes(tmp_path / "train", {"caf\u00e9": 6, "b": 6, "c": 6})
+    write_classes(tmp_path / "test", {"Cafe\u0301": 2}, seed=1)
+    train = {"images": "train", "classes": ["b", "B", "CAF\u00c9"]}
+    folds = gather(tmp_path, train=train, test="test").folds
+    assert folds.classes == ["b", "caf\u00e9"]
+    assert folds.labels.tolist() == [0] * 6 + [1] * 8
+
+
+def test_folders_of_splits_are_not_taken_for_classes(tmp_path):
+    for seed, split in enumerate(("Train", "val")):
+        write_classes(tmp_path / "all" / split, {"a": 4, "b": 4}, seed)
+    with pytest.raises(InputError, match="Train, val, which are splits"):
+        gather(tmp_path, train="all")
+
+
+def test_a_class_folder_without_images_is_listed(tmp_path):
+    write_classes(tmp_path / "train", {"a": 6, "b": 6, "raw": 0})
+    assert [file for file, _ in gather(tmp_path).audit["left_out"]] == [str(tmp_path / "train/raw")]
+
+
+def test_unreadable_files_of_both_splits_are_named_at_once(tmp_path):
+    for split in ("train", "test"):
+        write_classes(tmp_path / split, {"a": 3, "b": 3})
+        (tmp_path / split / "a/1.png").write_bytes(b"")
+    with pytest.raises(InputError, match=r"(?s)train/a/1.png.*test/a/1.png"):
+        gather(tmp_path, test="test")
+
+
+def test_the_objects_of_unnamed_yolo_labels_are_the_positive_class(tmp_path):
+    write_classes(tmp_path, {"photos": 8, "labels": 0})
+    for index in range(8):
+        (tmp_path / f"labels/{index}.txt").write_text("0 0.1 0.1 0.2 0.2")
+    train = {"images": "photos", "boxes": "labels", "crop": [4, 4]}
+    assert gather(tmp_path, train=train).folds.classes == ["background", "0"]
+
+
+def test_yolo_class_names_above_the_labels_are_watched(tmp_path):
+    write_classes(tmp_path, {"labels": 0})
+    (tmp_path / "labels/0.txt").touch()
+    (tmp_path / "classes.txt").write_text("cat")
+    sources = Sources(Places(tmp_path, tmp_path / "results"), [str(tmp_path / "labels")])
+    assert fingerprint(str(tmp_path / "classes.txt")) in sources.fingerprints()
+
+
+def test_more_shards_than_samples_lose_no_row(tmp_path):
+    vectors = np.arange(6, dtype=np.float32).reshape(3, 2)
+    paths = [str(tmp_path / f"{shard}.npy") for shard in range(5)]
+    for shard, path in enumerate(paths):
+        write_shard(path, [vectors.__getitem__], shard_rows(3, shard, 5))
+    assert Shards(paths).view().tolist() == vectors.tolist()

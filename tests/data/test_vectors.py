@@ -144,7 +144,7 @@ def test_tables_must_agree_in_the_order_of_their_columns(tmp_path):
         return {"vectors": {"shape": {"file": tmp_path / name, "labels": "label"}}}
 
     check_column_order([source("a.csv", "x,y,label"), source("b.csv", "Label,X,Y")])
-    with pytest.raises(InputError, match=r"b\.csv has the columns of .*a\.csv in another order"):
+    with pytest.raises(InputError, match=r"b\.csv has other columns than .*a\.csv"):
         check_column_order([source("a.csv", "x,y,label"), source("b.csv", "y,x,label")])
 
 
@@ -159,3 +159,16 @@ def test_the_delft_label_file_is_checked(shared_data, tmp_path):
     assert read_vector_source(source("test"))[1]["a"].shape == (1000, 2)
     with pytest.raises(InputError, match=r"1500 labels .* has 500 rows"):
         read_vector_source(source("train"))
+
+
+def test_a_column_of_labels_is_never_a_feature(tmp_path):
+    (tmp_path / "ped.csv").write_text("width,height,Label\n2,3,1\n4,5,1\n")
+    assert read_vectors(tmp_path / "ped.csv").tolist() == [[2, 3], [4, 5]]
+
+
+def test_tables_with_partly_other_columns_are_refused(tmp_path):
+    (tmp_path / "train.csv").write_text("a,b,c,label\n1,2,3,x\n")
+    (tmp_path / "test.csv").write_text("b,a,d,label\n2,1,3,x\n")
+    tables = [{"file": tmp_path / name, "labels": "label"} for name in ("train.csv", "test.csv")]
+    with pytest.raises(InputError, match="has other columns than"):
+        check_column_order({"vectors": {"f": table}} for table in tables)

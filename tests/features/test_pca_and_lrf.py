@@ -4,7 +4,7 @@ from sklearn.decomposition import PCA
 
 from hoglab.features import lrf
 from hoglab.features.lrf import LocalReceptiveFields
-from hoglab.features.pca import Pca
+from hoglab.features.pca import Pca, rows_to_analyse
 
 
 @pytest.mark.parametrize("shape", [(60, 9), (9, 60), (2100, 7), (7, 2100)])
@@ -63,3 +63,10 @@ def test_lrf_filters_depend_on_the_labels():
     images, labels = noise_images()
     one, other = (LocalReceptiveFields().fit(images, each) for each in (labels, np.sort(labels)))
     assert np.abs(one.filters_ - other.filters_).max() > 0.05
+
+
+def test_only_many_long_vectors_are_analysed_on_a_share():
+    rows = np.arange(20_000)
+    assert len(rows_to_analyse(rows, 361)) == 20_000
+    chosen = rows_to_analyse(rows, 23_000)
+    assert (len(set(chosen)), chosen[0], chosen[-1]) == (4000, 0, 19_999)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from hoglab.data.images import read_image
-from hoglab.data.samples import ImageFiles
 from hoglab.errors import InputError
 from hoglab.parallel import progress
 
@@ -19,14 +18,14 @@ def classify_files(model: Any, paths: list[Path]) -> Iterator[tuple[Path, str, f
     for start in progress(range(0, len(paths), BATCH), f"batches of {BATCH} images"):
         batch = paths[start : start + BATCH]
         try:
-            labels, scores = model.predict_with_scores(ImageFiles(batch))
+            labels, scores = model.predict_with_scores(batch)
         except InputError:
             readable = [path for path in batch if _is_readable(path, faults)]
             if readable == batch:  # The fault lies elsewhere.
                 raise
             if not (batch := readable):
                 continue
-            labels, scores = model.predict_with_scores(ImageFiles(batch))
+            labels, scores = model.predict_with_scores(batch)
         yield from zip(batch, map(str, labels), map(float, scores), strict=True)
     if faults:
         raise InputError("\n  ".join(["Not every input could be read:", *faults]))

@@ -12,14 +12,13 @@ from hoglab.errors import InputError
 
 def vector_width(model: Any) -> int:
     """The length of the vectors that the model takes, once it is known to suit proposals."""
-    features = [member.feature for member in getattr(model, "members", [model])]
-    tables = {getattr(feature, "table", None) for feature in features}
-    if len(model.classes) != 2 or len(tables) != 1 or None in tables:
+    widths = list(model.tables().values())
+    if len(model.classes) != 2 or len(widths) != 1:
         raise InputError(
             "`proposals` needs a study of two classes on one precomputed feature. "
             "Move it to such a study."
         )
-    return features[0].width_
+    return widths[0]
 
 
 def detect_among(frame: ProposalFrame, model: Any, threshold: float, overlap: float) -> Boxes:

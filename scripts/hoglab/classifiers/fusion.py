@@ -20,8 +20,11 @@ class Fusion(Labeller):
     calibrations: list[tuple[float, float]]
     """Each member's scale and offset."""
 
-    def decision_function(self, images: Sequence[Any]) -> Array:
-        return self.fuse([member.decision_function(images) for member in self.members])
+    def models(self) -> list[ImageClassifier]:
+        return self.members
+
+    def decide(self, batch: Sequence[Any]) -> Array:
+        return self.fuse([member.decide(batch) for member in self.members])
 
     def fuse(self, decisions: Sequence[Array]) -> Array:
         pairs = zip(decisions, self.calibrations, strict=True)
@@ -30,8 +33,9 @@ class Fusion(Labeller):
 
 
 def are_alike(members: Sequence[ImageClassifier]) -> bool:
-    """Whether their decision values share a scale, as the margins of SVMs do."""
-    return len({type(member.classifier) for member in members}) == 1
+    """Whether their decision values share a scale, as the margins of SVMs do. Votes do not."""
+    classifiers = [member.classifier for member in members]
+    return len({(type(each), getattr(each, "multiclass", None)) for each in classifiers}) == 1
 
 
 def calibrate(decisions: Array, labels: Array) -> tuple[float, float]:

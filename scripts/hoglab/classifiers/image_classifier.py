@@ -1,42 +1,63 @@
 """The saved model of a classify study: from images to class names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hoglab.arrays import Array
+from hoglab.arrays import Array, Image
 from hoglab.classifiers.base import Classifier, winning_labels
 from hoglab.component import Component
-from hoglab.data.images import as_image
-from hoglab.data.samples import ImageFiles, limit_size
+from hoglab.data.images import as_image, read_image
+from hoglab.data.samples import DecodedFiles, ImageFiles, VectorRows, limit_size
 from hoglab.errors import InputError
 from hoglab.features.base import Feature
+from hoglab.parallel import ordered_map
 
 IMAGES_AT_ONCE = 256
+MAX_HELD_SIDE = 640
+"""A batch of larger images is not held in memory: each feature decodes them for itself."""
 
 
 @dataclass(kw_only=True, eq=False)
 class Labeller(Component):
-    """`images` is a sequence of RGB or grey arrays, or of paths."""
+    """`images` are RGB or grey arrays, or paths.
+
+    A model on precomputed vectors takes a matrix instead, laid out as in the study's files; or,
+    if it joins several features, a mapping from their names to matrices.
+    """
 
     classes: list[str]
 
-    def decision_function(self, images: Sequence[Any]) -> Array:
+    def models(self) -> list["ImageClassifier"]:
+        """The models that it consists of."""
         raise NotImplementedError
 
-    def predict(self, images: Sequence[Any]) -> list[str]:
+    def decide(self, batch: Sequence[Any]) -> Array:
+        """Decision values for samples that are checked and shrunk already."""
+        raise NotImplementedError
+
+    def tables(self) -> dict[str, int]:
+        """The precomputed vectors that it reads, and their widths."""
+        return {k: width for model in self.models() for k, width in model.feature.tables().items()}
+
+    def decision_function(self, images: Any) -> Array:
+        tables = self.tables()
+        samples = _as_vectors(images, tables) if tables else _as_list(images)
+        starts = range(0, len(samples), IMAGES_AT_ONCE)
+        batches = (samples[start : start + IMAGES_AT_ONCE] for start in starts)
+        if not tables:
+            batches = (_loaded(batch, self.models()[0].max_side) for batch in batches)
+        return np.concatenate([self.decide(batch) for batch in batches] or [np.empty(0)])
+
+    def predict(self, images: Any) -> list[str]:
         """The class name of each image."""
         return self.predict_with_scores(images)[0]
 
-    def predict_with_scores(self, images: Sequence[Any]) -> tuple[list[str], Array]:
+    def predict_with_scores(self, images: Any) -> tuple[list[str], Array]:
         """The class names, and the decision value in favour of each."""
-        if isinstance(images, str | Path):
-            raise InputError("predict takes a list of images or paths. Put this one in a list.")
-        if not len(images):
-            return [], np.empty(0)
         decisions = self.decision_function(images)
         return [self.classes[label] for label in winning_labels(decisions)], confidence(decisions)
 
@@ -47,25 +68,51 @@ class ImageClassifier(Labeller):
     classifier: Classifier
     max_side: int | None = None
 
-    def decision_function(self, images: Sequence[Any]) -> Array:
-        starts = range(0, len(images), IMAGES_AT_ONCE)
-        batches = (self._prepared(images[start : start + IMAGES_AT_ONCE]) for start in starts)
-        return np.concatenate(
-            [self.classifier.decision_function(self.feature.transform(batch)) for batch in batches]
-        )
+    def models(self) -> list["ImageClassifier"]:
+        return [self]
 
-    def _prepared(self, images: Any) -> Any:
-        if isinstance(images, ImageFiles):
-            return ImageFiles(images.paths, self.max_side)
-        if isinstance(images[0], str | Path):
-            return ImageFiles(images, self.max_side)
-        if self.feature.takes_vectors:
-            return images
-        if isinstance(images, np.ndarray) and (images.ndim == 2 or images.shape[2:] == (3,)):
-            raise InputError("predict takes a list of images. Put this one in a list.")
-        return [limit_size(as_image(image), self.max_side) for image in images]
+    def decide(self, batch: Sequence[Any]) -> Array:
+        return self.classifier.decision_function(self.feature.transform(batch))
 
 
 def confidence(decisions: Array) -> Array:
     """The decision value in favour of the winning class."""
     return np.abs(decisions) if decisions.ndim == 1 else decisions.max(axis=1)
+
+
+def _as_list(images: Any) -> list[Any]:
+    is_one_array = isinstance(images, np.ndarray) and (
+        images.ndim == 2 or (images.ndim == 3 and images.shape[2] <= 4)
+    )
+    if is_one_array or isinstance(images, str) or not isinstance(images, Iterable):
+        raise InputError("predict takes a list of images or paths. Put this one in a list.")
+    return list(images)
+
+
+def _loaded(images: Sequence[Any], max_side: int | None) -> Sequence[Image]:
+    """Files keep their paths, as some features read what lies beside them."""
+
+    def load(image: Any) -> Image:
+        pixels = read_image(image) if isinstance(image, str | Path) else as_image(image)
+        return limit_size(pixels, max_side)
+
+    if not all(isinstance(image, str | Path) for image in images):
+        return list(ordered_map(load, images))
+    if max_side is None or max_side > MAX_HELD_SIDE:
+        return ImageFiles(images, max_side)
+    return DecodedFiles(images, max_side, list(ordered_map(load, images)))
+
+
+def _as_vectors(given: Any, widths: dict[str, int]) -> VectorRows:
+    from hoglab.data.vectors import as_matrix
+
+    named = given if isinstance(given, Mapping) else {next(iter(widths)): given}
+    matrices = {name: np.asarray(named.get(name, ())) for name in widths}
+    rows = next(iter(matrices.values())).shape[:1]
+    if any(matrices[name].shape != (*rows, width) for name, width in widths.items()):
+        wanted = ", ".join(f"'{name}': a matrix of {n} columns" for name, n in widths.items())
+        raise InputError(
+            "this model was trained on precomputed vectors, and cannot read images. In Python, "
+            f"give `predict` {{{wanted}}}, with a row for each sample."
+        )
+    return VectorRows({name: as_matrix(matrix, f"'{name}'") for name, matrix in matrices.items()})

@@ -43,9 +43,17 @@ class Strict(BaseModel):
 
 def _word(value: Any, annotation: Any) -> Any:
     """A value that is one of a few words may come in any letter case too."""
-    if get_origin(annotation) is Literal and isinstance(value, str):
-        return {str(word).lower(): word for word in get_args(annotation)}.get(value.lower(), value)
+    if isinstance(value, list):
+        return [_word(item, annotation) for item in value]
+    if isinstance(value, str):
+        return {str(word).lower(): word for word in _words(annotation)}.get(value.lower(), value)
     return value
+
+
+def _words(annotation: Any) -> list[Any]:
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [word for inner in get_args(annotation) for word in _words(inner)]
 
 
 def spelled(given: dict[Any, Any], keys: Iterable[str]) -> dict[str, Any]:
@@ -150,6 +158,8 @@ def explain(error: ValidationError) -> list[str]:
             message = str(fault["ctx"]["error"])
         elif fault["type"] == "missing":
             message = "this key is missing. Add it."
+        elif fault["type"] == "string_type" and isinstance(fault["input"], bool):
+            message = "YAML reads yes, no, on, off, true and false as switches. Put it in quotes."
         else:
             message = f"{fault['msg']}, not {fault['input']!r}."
         lines.append(f"{place.lstrip('.')}: {message}" if place else message)

@@ -21,7 +21,7 @@ from hoglab.config.components import Entry, checked_entry
 from hoglab.config.paths import DataPath
 from hoglab.config.study import Study
 from hoglab.config.vectors import Matrices, VectorSource
-from hoglab.errors import InputError
+from hoglab.errors import InputError, nearest_hint
 
 DEFAULT_FEATURES: dict[str, Any] = {
     "fisher": {
@@ -60,12 +60,23 @@ class Source(VectorSource):
     exclude: list[str] = Field(default_factory=list)
     """Patterns of image files to leave out, such as `*_resized.jpg`."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_path(cls, given: Any) -> Any:
+        return {"images": given} if isinstance(given, str) else given
+
     @model_validator(mode="after")
     def _one_form(self) -> Self:
         if bool(self.images) == bool(self.vectors):
             raise InputError("give either `images` or `vectors`.")
         if (self.boxes is None) != (self.crop is None) or (self.boxes and self.vectors):
             raise InputError("`boxes` goes with `images` and `crop: [width, height]`.")
+        if self.boxes and self.classes:
+            raise InputError("`classes` chooses among folders. Name one class of box with `class`.")
+        if self.class_name and not self.boxes:
+            raise InputError("`class` goes with `boxes`. List the classes to use under `classes`.")
+        if self.vectors and self.exclude:
+            raise InputError("`exclude` leaves out image files, not vectors. Remove the key.")
         return self
 
     def paths(self) -> list[str]:
@@ -138,6 +149,11 @@ class ClassifyStudy(Study):
             if feature.takes_vectors and source:
                 table = choice(feature.table or name, tables, "table of vectors")
                 entry.component = replace(feature, table=table)
+            elif tables and source and not source.pixels and not hasattr(feature, "parts"):
+                raise InputError(
+                    f"{name}: this feature needs images, and `train` has only vectors. "
+                    f"{nearest_hint(name, tables)}"
+                )
             for variant in [feature, *(point[3] for point in entry.variants(name))]:
                 earlier = list(features)[: list(features).index(name)]
                 for part in getattr(variant, "parts", []):
@@ -175,7 +191,20 @@ class ClassifyStudy(Study):
             raise InputError("proposals: train on `vectors` of the one feature that they have.")
         if self.train.vectors and (self.augment or self.validate_on == "distorted"):
             raise InputError("augment, validate_on: precomputed vectors cannot be distorted.")
+        if self.test:
+            self._match_test(self.test)
         return self
+
+    def _match_test(self, test: Source) -> None:
+        """The test's vectors must be read just as the training ones are."""
+        if set(test.vectors) != set(self.train.vectors):
+            wanted = ", ".join(self.train.vectors)
+            form = f"`vectors` for {wanted}" if wanted else "`images`"
+            raise InputError(f"test: give it {form}, as `train` has.")
+        test.pixels = test.pixels or self.train.pixels
+        ours, theirs = (s.pixels and (s.pixels.feature, s.pixels.size) for s in (self.train, test))
+        if ours != theirs:
+            raise InputError("test: `pixels` differs from that of `train`. Give both the same.")
 
     def pairs(self) -> list[tuple[str, str]]:
         """Each feature and classifier that go together."""

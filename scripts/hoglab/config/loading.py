@@ -25,6 +25,8 @@ def _study(given: Any, info: ValidationInfo) -> Study | None:
     settings["shards"] = take(settings, "shards", (info.data or {}).get("shards", 1))
     task = choice(written, TASKS, "task")
     model = getattr(import_module(f"hoglab.config.{task}"), TASKS[task])
+    assert isinstance(info.context, Places)
+    info.context.study = str(take(dict(settings), "name") or "")
     validate = partial(model.model_validate, context=info.context)
     return unless_optional(settings | {"task": task}, validate)
 

@@ -27,6 +27,8 @@ class Places:
     results: Path
     made_by_rules: dict[str, str] = field(default_factory=dict)
     """For a path that a rule provides, the output of that rule."""
+    study: str = ""
+    """The name of the study whose paths are being resolved."""
 
     def resolve(self, written: str) -> str:
         if written.startswith(DEMO_PREFIX):
@@ -38,7 +40,22 @@ class Places:
         if stamp := self._download_stamp(path):
             self.made_by_rules[str(path)] = str(stamp)
             return str(path)
-        return str(path if path.exists() else _only_match(path))
+        path = path if path.exists() else _only_match(path)
+        self._check_apart(path)
+        return str(path)
+
+    def _check_apart(self, path: Path) -> None:
+        """A run must neither write among its inputs, nor replace them."""
+        real, results = path.resolve(), self.results.resolve()
+        if results.is_relative_to(real):
+            raise InputError(
+                f"the results would be written into the input {real}. Run from a folder outside "
+                "it, or move them with `pathvars: {results: FOLDER}`."
+            )
+        if self.study and real.is_relative_to(results / self.study):
+            raise InputError(
+                f"{path} is among this study's results, which a run replaces. Copy it elsewhere."
+            )
 
     def _download_stamp(self, path: Path) -> Path | None:
         """The download's output, if the path is in a public set that is missing or as it came.

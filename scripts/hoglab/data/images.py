@@ -37,7 +37,10 @@ def read_image(path: str | Path) -> Image:
             return as_image(
                 turn_upright(_decode_jpeg(Path(path).read_bytes(), file.mode), _orientation(file))
             )
-        return _from_pillow(file)
+        try:
+            return _from_pillow(file)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
 
 
 def image_size(path: str | Path) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from hoglab.arrays import Array, Image
 from hoglab.data.distortion import distort
 from hoglab.data.folds import Folds
 from hoglab.data.images import read_image, resize
+from hoglab.errors import InputError
 
 PIXELS_FILE = "pixels.bin"
 
@@ -38,6 +39,36 @@ class ImageFiles(Sequence[Any]):
         if isinstance(index, slice):
             return replace(self, paths=self.paths[index])
         return limit_size(read_image(self.paths[index]), self.max_side)
+
+
+@dataclass
+class DecodedFiles(ImageFiles):
+    """A batch of files that several features describe, each decoded only once."""
+
+    images: Sequence[Image] = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return replace(self, paths=self.paths[index], images=self.images[index])
+        return self.images[index]
+
+
+@dataclass
+class VectorRows(Sequence[Any]):
+    """New samples for a model on precomputed vectors: a matrix for each of its features."""
+
+    tables: dict[str, Array]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.tables.values())))
+
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, slice):
+            raise InputError(
+                "this model joins precomputed vectors with a feature of the pixels, and cannot "
+                "be given both. Use one of the study's other models."
+            )
+        return VectorRows({name: matrix[index] for name, matrix in self.tables.items()})
 
 
 class StoredImages(ImageFiles):
@@ -68,6 +99,8 @@ class Samples:
     may_mirror: bool = True
     tables: dict[str, Array] = field(default_factory=dict)
     """Precomputed vectors, by feature name."""
+    pixel_layout: dict[str, Any] | None = None
+    """The source's `pixels`: which of the tables came as images, and how they were flattened."""
     audit: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -88,8 +121,8 @@ class Samples:
         columns = {name: getattr(self, name) for name in ("sources", "places", "distortions")}
         np.savez(folder / "columns.npz", **columns)
         np.savez(folder / "tables.npz", *self.tables.values())
-        notes = {"may_mirror": self.may_mirror, "audit": self.audit, "tables": list(self.tables)}
-        (folder / "notes.json").write_text(json.dumps(notes))
+        notes = {name: getattr(self, name) for name in ("may_mirror", "pixel_layout", "audit")}
+        (folder / "notes.json").write_text(json.dumps(notes | {"tables": list(self.tables)}))
 
     @classmethod
     def load(cls, folder: str | Path) -> "Samples":

@@ -11,23 +11,21 @@ from hoglab.arrays import Array
 from hoglab.data.files import natural_key
 from hoglab.data.folds import TEST, Folds
 from hoglab.data.samples import PIXELS_FILE, Samples, map_pixels, stored_image
-from hoglab.data.sources import Entry, SourceReader
+from hoglab.data.sources import BACKGROUND, Entry, SourceReader
 from hoglab.data.splits import deal, join_groups, look_alikes, thumbnail
+from hoglab.data.text import name_key
 from hoglab.data.vector_sources import check_column_order
 from hoglab.errors import InputError, nearest_hint
 
-_SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|background|garb|other|false$|no$|-1$|0$)")
+_SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|without|garb|other|false$|no$|-1$|0$)")
 
 
 def gather_samples(study: dict[str, Any], folder: Path) -> Samples:
     """`study` holds the data keys of a classify study. The pixels are written into `folder`."""
-    seed = study["seed"]
     check_column_order(filter(None, [study["train"], study["test"]]))
     with (folder / PIXELS_FILE).open("wb") as store:
-        reader = SourceReader(store, study["max_side"], np.random.default_rng([seed, 0]))
-        train = reader.read(study["train"], may_mirror=study["mirror"])
-        reader.rng = np.random.default_rng([seed, 1])
-        test = reader.read(study["test"], may_mirror=False) if study["test"] else []
+        reader = SourceReader(store, study["max_side"])
+        train, test = _read_both(reader, study)
     pixels = map_pixels(folder)
 
     classes = _ordered_classes(train, study["positive"])
@@ -58,36 +56,58 @@ def gather_samples(study: dict[str, Any], folder: Path) -> Samples:
         pixels=pixels,
         may_mirror=study["mirror"],
         tables={key: np.stack([entries[r].vectors[key] for r in rows]) for key in train[0].vectors},
+        pixel_layout=study["train"]["pixels"],
         audit=audit,
     )
 
 
+def _read_both(reader: SourceReader, study: dict[str, Any]) -> list[list[Entry]]:
+    """The training and the test entries, or one error that names the faults of both."""
+    both, faults = [], []
+    for number, key in enumerate(("train", "test")):
+        rng, source = np.random.default_rng([study["seed"], number]), study[key]
+        may_mirror = study["mirror"] and key == "train"
+        try:
+            both.append(reader.read(source, may_mirror, rng) if source else [])
+        except InputError as error:
+            faults.append(f"{key}: {error}")
+    if faults:
+        raise InputError("\n".join(faults))
+    return both
+
+
 def _ordered_classes(entries: list[Entry], positive: str | None) -> list[str]:
     """In natural order, except that of two classes the positive one comes second."""
-    spellings = {entry.class_name.casefold(): entry.class_name for entry in entries}
+    spellings = {name_key(entry.class_name): entry.class_name for entry in entries}
     classes = sorted(spellings.values(), key=natural_key)
     if len(classes) < 2:
         raise InputError(f"train: the only class is '{classes[0]}'. Add another to tell it from.")
     if positive is None and len(classes) == 2:
-        return sorted(classes, key=lambda name: not _SOUNDS_NEGATIVE.match(name.lower()))
+        return sorted(classes, key=_sounds_positive)
     if positive is None:
         return classes
     if len(classes) > 2:
         raise InputError(f"positive: this is for two classes, not {len(classes)}. Remove the key.")
-    if positive.casefold() not in spellings:
+    if name_key(positive) not in spellings:
         raise InputError(f"positive: no class is '{positive}'. {nearest_hint(positive, classes)}")
-    return sorted(classes, key=lambda name: name.casefold() == positive.casefold())
+    return sorted(classes, key=lambda name: name_key(name) == name_key(positive))
+
+
+def _sounds_positive(name: str) -> tuple[bool, bool]:
+    """Background comes before all, as the objects' class may be called `0` or `no_helmet`."""
+    key = name_key(name)
+    return not key.startswith(BACKGROUND), not _SOUNDS_NEGATIVE.match(key)
 
 
 def _labels(entries: list[Entry], classes: list[str]) -> Array:
-    label_of = {name.casefold(): label for label, name in enumerate(classes)}
+    label_of = {name_key(name): label for label, name in enumerate(classes)}
     for entry in entries:
-        if entry.class_name.casefold() not in label_of:
+        if name_key(entry.class_name) not in label_of:
             raise InputError(
                 f"test: {entry.source} is of class '{entry.class_name}', which has no training "
                 f"samples. Rename it, or list `classes`. {nearest_hint(entry.class_name, classes)}"
             )
-    return np.array([label_of[entry.class_name.casefold()] for entry in entries], int)
+    return np.array([label_of[name_key(entry.class_name)] for entry in entries], int)
 
 
 def _without_test_twins(
@@ -109,7 +129,7 @@ def _contradictions(entries: list[Entry]) -> list[list[str]]:
     """Identical files that are filed under different classes."""
     by_content: dict[str, dict[str, str]] = defaultdict(dict)
     for entry in entries:
-        by_content[entry.digest].setdefault(entry.source, entry.class_name)
+        by_content[entry.digest].setdefault(entry.source, name_key(entry.class_name))
     return [list(files) for files in by_content.values() if len(set(files.values())) > 1]
 
 
@@ -153,6 +173,7 @@ def _check_class_sizes(classes: list[str], labels: Array, parts: Array) -> None:
     if small := [name for label, name in enumerate(classes) if spread[label] < 2]:
         raise InputError(
             f"train: too few distinct samples of {', '.join(small)} to train and to validate. "
+            "A class needs two, and a third if there is no `test`; copies count as one. "
             "Add samples, or leave the class out with `classes`."
         )
 

@@ -14,13 +14,15 @@ from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.audit import inspect_each
 from hoglab.data.box_crops import Crop, choose_crops
 from hoglab.data.crops import cut_window
-from hoglab.data.files import list_images
+from hoglab.data.files import is_junk, list_images
 from hoglab.data.samples import limit_size
+from hoglab.data.text import name_key
 from hoglab.data.vector_sources import read_vector_source
 from hoglab.errors import InputError, nearest_hint
 
 BACKGROUND = "background"
 STRETCHES_OF_A_CLIP = 10
+_SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
 @dataclass
@@ -42,13 +44,16 @@ class SourceReader:
 
     store: BinaryIO
     max_side: int | None
-    rng: np.random.Generator
     left_out: list[tuple[str, str]] = field(default_factory=list)
 
-    def read(self, source: dict[str, Any], may_mirror: bool) -> list[Entry]:
+    def read(
+        self, source: dict[str, Any], may_mirror: bool, rng: np.random.Generator
+    ) -> list[Entry]:
         if source["vectors"]:
             return self._vectors(source)
-        return self._crops(source, may_mirror) if source["boxes"] else self._class_folders(source)
+        if source["boxes"]:
+            return self._crops(source, may_mirror, rng)
+        return self._class_folders(source)
 
     def _class_folders(self, source: dict[str, Any]) -> list[Entry]:
         root = Path(source["images"])
@@ -61,6 +66,16 @@ class SourceReader:
                 by_class[parts[0]].append(path)
         if not by_class:
             raise InputError(f"{root} has no images in folders. Give each class its own folder.")
+        if len(by_class) > 1 and all(name.lower() in _SPLIT_NAMES for name in by_class):
+            raise InputError(
+                f"{root} holds the folders {', '.join(by_class)}, which are splits and not "
+                "classes. Give `train` and `test` each their own."
+            )
+        self.left_out += [
+            (str(folder), "this folder holds no usable images, so it is not a class")
+            for folder in sorted(root.iterdir())
+            if folder.is_dir() and not is_junk(folder.name) and folder.name not in by_class
+        ]
         class_of = {
             path: name
             for name in _chosen_classes(list(by_class), source, str(root))
@@ -72,7 +87,9 @@ class SourceReader:
             for f, image in decoded
         ]
 
-    def _crops(self, source: dict[str, Any], may_mirror: bool) -> list[Entry]:
+    def _crops(
+        self, source: dict[str, Any], may_mirror: bool, rng: np.random.Generator
+    ) -> list[Entry]:
         labelled = read_labelled_photos(
             source["images"], source["boxes"], source["class_name"], source["unlisted"]
         )
@@ -80,9 +97,7 @@ class SourceReader:
         photos = [photo for photo in labelled.photos if not _is_excluded(photo.path, source)]
         size = source["crop"]
         crops: dict[Path, list[Crop]] = {photo.path: [] for photo in photos}
-        for crop in choose_crops(
-            photos, size[0] / size[1], source["per_class"], may_mirror, self.rng
-        ):
+        for crop in choose_crops(photos, size[0] / size[1], source["per_class"], may_mirror, rng):
             crops[photos[crop.photo].path].append(crop)
 
         def cut(path: Path, image: Image) -> list[Image]:
@@ -102,13 +117,18 @@ class SourceReader:
     def _vectors(self, source: dict[str, Any]) -> list[Entry]:
         class_names, tables, images = read_vector_source(source)
         names = np.asarray(class_names)
+        first = next(iter(source["vectors"].values()))
         entries = []
         for name in _chosen_classes(list(dict.fromkeys(names.tolist())), source, "vectors"):
-            for number, row in enumerate(np.flatnonzero(names == name)[: source["per_class"]], 1):
+            rows = np.flatnonzero(names == name)[: source["per_class"]]
+            matrix, start = (first, 0) if "file" in first else (first[name], rows[0])
+            origin = " ".join(filter(None, [matrix["file"], matrix["variable"]]))
+            for row in rows:
                 vectors = {key: table[row].astype(np.float32) for key, table in tables.items()}
                 content = b"".join(vectors[key].tobytes() for key in sorted(vectors))
                 digest = hashlib.sha256(content).hexdigest()
-                entry = Entry(f"{name}, row {number}", name, digest, digest, vectors=vectors)
+                place = f"{origin}, row {row - start + 1}"
+                entry = Entry(place, name, digest, digest, vectors=vectors)
                 if images is not None:
                     entry.place = self._keep(images[row])
                 entries.append(entry)
@@ -129,8 +149,8 @@ def _is_excluded(path: Path, source: dict[str, Any]) -> bool:
 def _chosen_classes(found: list[str], source: dict[str, Any], where: str) -> list[str]:
     if not source["classes"]:
         return found
-    by_lower_case = {name.casefold(): name for name in found}
     for name in source["classes"]:
-        if name.casefold() not in by_lower_case:
+        if name_key(name) not in map(name_key, found):
             raise InputError(f"classes: {where} has no class '{name}'. {nearest_hint(name, found)}")
-    return [by_lower_case[name.casefold()] for name in source["classes"]]
+    wanted = dict.fromkeys(map(name_key, source["classes"]))
+    return [name for key in wanted for name in found if name_key(name) == key]

@@ -1,5 +1,6 @@
 """A classify study's samples from precomputed features, as `config.vectors` describes them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array
+from hoglab.data.pixel_rows import as_intensities
 from hoglab.data.vectors import feature_headings, read_labelled_vectors, read_vectors
 from hoglab.errors import InputError
 
@@ -29,25 +31,30 @@ def read_vector_source(source: dict[str, Any]) -> tuple[list[str], dict[str, Arr
     if not (pixels := source.get("pixels")):
         return classes, matrices, None
     feature = pixels["feature"]
-    images = _to_images(matrices[feature], pixels)
-    # The same scale and order as the `intensity` feature, so that figures of it come out right.
-    matrices[feature] = images.reshape(len(images), -1) / np.float32(255)
-    return classes, matrices, np.rint(images).astype(np.uint8)
+    matrices[feature] = as_intensities(matrices[feature], pixels)
+    images = np.rint(255 * matrices[feature]).astype(np.uint8)
+    return classes, matrices, images.reshape(-1, *pixels["size"][::-1])
 
 
 def check_column_order(sources: Iterable[dict[str, Any]]) -> None:
-    """Refuse tables of one feature that have the same headings in different orders."""
-    first_seen: dict[tuple[str, frozenset[str]], tuple[list[str], str]] = {}
+    """Refuse tables of one feature whose headings show that their columns do not line up."""
+    seen: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
     for feature, entry in (item for source in sources for item in source["vectors"].items()):
         for table in [entry] if "file" in entry else entry.values():
             headings = feature_headings(table["file"], table.get("labels"))
-            key = feature, frozenset(headings)
-            expected, file = first_seen.setdefault(key, (headings, table["file"]))
-            if headings != expected:
-                raise InputError(
-                    f"{table['file']} has the columns of {file} in another order. "
-                    "Save both in the same order."
-                )
+            for expected, file in seen[feature]:
+                if set(headings) & set(expected) and _differ(headings, expected):
+                    raise InputError(
+                        f"{table['file']} has other columns than {file}, or has them in another "
+                        "order. Save both with the same columns in the same order."
+                    )
+            seen[feature].append((headings, table["file"]))
+
+
+def _differ(headings: list[str], others: list[str]) -> bool:
+    """Columns that are numbered from 0 have no names, and so fit any."""
+    unnamed = [str(index) for index in range(len(headings))]
+    return headings != others and unnamed not in (headings, others)
 
 
 def read_feature(entry: dict[str, Any]) -> tuple[Array, list[str]]:
@@ -90,23 +97,3 @@ def _check_labels(check: dict[str, Any], classes: list[str]) -> None:
             f"{path}: {', '.join(check['variables'].values())} do not each hold one label of "
             "their own. Give each class a matrix of only its samples."
         )
-
-
-def _to_images(matrix: Array, pixels: dict[str, Any]) -> Array:
-    """Floats from 0 to 255."""
-    width, height = pixels["size"]
-    if matrix.shape[1] != width * height:
-        raise InputError(
-            f"The feature '{pixels['feature']}' has {matrix.shape[1]} values a row, but "
-            f"{width}x{height} pixels are {width * height}. Correct `pixels.size`."
-        )
-    if pixels.get("order", "columns") == "columns":
-        images = matrix.reshape(-1, width, height).swapaxes(1, 2)
-    else:
-        images = matrix.reshape(-1, height, width)
-    if matrix.min() < 0 or matrix.max() > 255:
-        raise InputError(
-            f"The feature '{pixels['feature']}' runs from {matrix.min():g} to {matrix.max():g}, "
-            "but pixels run from 0 to 1 or to 255. Rescale it, or remove `pixels`."
-        )
-    return images * 255 if matrix.max() <= 1 else images

@@ -20,6 +20,7 @@ from hoglab.errors import InputError, nearest_hint
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _ROW_NAMES = {"", "id", "index", "unnamed0", "name", "file", "filename", "image", "path"}
+_NOT_FEATURES = _ROW_NAMES | {"label", "labels", "class"}
 _DAMAGED_NUMPY = (zipfile.BadZipFile, zlib.error, TokenError, EOFError, MemoryError, ValueError)
 
 
@@ -28,7 +29,7 @@ def read_vectors(path: str | Path, variable: str | None = None) -> Array:
     path = Path(path)
     if path.suffix.lower() in _TABLE_SUFFIXES:
         return _read_table(path, label_column=None)[0]
-    return _as_matrix(*_read_array(path, variable))
+    return as_matrix(*_read_array(path, variable))
 
 
 def read_labelled_vectors(
@@ -38,7 +39,7 @@ def read_labelled_vectors(
     path = Path(path)
     if path.suffix.lower() in _TABLE_SUFFIXES:
         return _read_table(path, labels)
-    matrix = _as_matrix(*_read_array(path, variable, besides=labels))
+    matrix = as_matrix(*_read_array(path, variable, besides=labels))
     values, place = _read_array(path, labels)
     names = [_class_name(value, place) for value in np.ravel(values).tolist()]
     if len(names) != len(matrix):
@@ -55,7 +56,7 @@ def feature_headings(path: str | Path, labels: str | None = None) -> list[str]:
         return []
     sheet = Spreadsheet(Path(path))
     keys, _ = _labelled_rows(sheet, labels) if labels else _plain_rows(sheet)
-    return [key for key in keys if key not in {*_ROW_NAMES, column_key(labels or "")}]
+    return [key for key in keys if key not in {*_NOT_FEATURES, column_key(labels or "")}]
 
 
 def _read_array(path: Path, variable: str | None, besides: str | None = None) -> tuple[Any, str]:
@@ -90,7 +91,7 @@ def _choose(names: list[str], pattern: str | None, besides: str | None, path: Pa
     return found[0]
 
 
-def _as_matrix(value: Any, place: str) -> Array:
+def as_matrix(value: Any, place: str) -> Array:
     is_numeric = isinstance(value, np.ndarray) and value.dtype.kind in "buif"
     if not is_numeric or value.ndim != 2 or not value.size:
         raise InputError(f"{place} is not a matrix of real numbers. Save one row for each sample.")
@@ -106,6 +107,8 @@ def _as_matrix(value: Any, place: str) -> Array:
 
 
 def _class_name(value: object, place: str) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
     if value != value or not str(value).strip():
         raise InputError(f"{place}: a label is missing. Fill it in, or remove its row.")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
@@ -115,7 +118,7 @@ def _read_table(path: Path, label_column: str | None) -> tuple[Array, list[str]]
     sheet = Spreadsheet(path)
     keys, rows = _labelled_rows(sheet, label_column) if label_column else _plain_rows(sheet)
     label_index = keys.index(column_key(label_column)) if label_column else None
-    columns = [at for at, key in enumerate(keys) if at != label_index and key not in _ROW_NAMES]
+    columns = [at for at, key in enumerate(keys) if at != label_index and key not in _NOT_FEATURES]
     unnamed = [at for at, key in enumerate(keys) if at and not key]  # The first may be an index.
     vectors, labels = [], []
     for place, cells in rows:
@@ -131,7 +134,7 @@ def _read_table(path: Path, label_column: str | None) -> tuple[Array, list[str]]
     sheet.check_numbers()
     spellings: dict[str, str] = {}
     labels = [spellings.setdefault(name_key(label), label) for label in labels]
-    return _as_matrix(np.array(vectors), str(path)), labels
+    return as_matrix(np.array(vectors), str(path)), labels
 
 
 def _labelled_rows(sheet: Spreadsheet, label_column: str) -> tuple[list[str], Iterator[Row]]:

@@ -16,6 +16,7 @@ KINDS = {
 
 PARTS = {
     "pca": "pca.Pca",
+    "impossible": "impossible.Impossible",
     "sift": "sift.Sift",
     "pixel_patches": "patches.Patches",
     "codebook": "words.Codebook",

@@ -35,6 +35,10 @@ class Feature(Component):
         """
         return None
 
+    def tables(self) -> dict[str, int]:
+        """Once fitted: the precomputed vectors that it reads, and their widths."""
+        return {}
+
     def fit(self, images: Sequence[Image], labels: Array) -> Self:
         """`labels` counts classes from 0. Of two classes, 1 is the positive one."""
         return self

@@ -34,6 +34,9 @@ class Combined(Feature):
         self.scales_ = np.sqrt(weights / energies).astype(np.float32)
         return self
 
+    def tables(self) -> dict[str, int]:
+        return {name: width for part in self.features_ for name, width in part.tables().items()}
+
     def join(self, blocks: Sequence[Array]) -> Array:
         return np.hstack([block * scale for block, scale in zip(blocks, self.scales_, strict=True)])
 

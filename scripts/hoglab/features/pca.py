@@ -13,6 +13,9 @@ from hoglab.errors import InputError
 BLOCK = 2048
 """Rows or columns centred at a time, so that no copy of a large matrix is made."""
 
+MAX_ANALYSED = 4000
+"""The time of an analysis grows with the cube of the lesser of samples and values."""
+
 
 @dataclass(kw_only=True, eq=False)
 class Pca(Component):
@@ -65,6 +68,13 @@ class Pca(Component):
     def _columns(self, vectors: Array) -> Iterator[Array]:
         for at in range(0, vectors.shape[1], BLOCK):
             yield vectors[:, at : at + BLOCK] - self.mean_[at : at + BLOCK]
+
+
+def rows_to_analyse(rows: Array, width: int) -> Array:
+    """All of them; or an even choice, where both they and their values are very many."""
+    if min(len(rows), width) <= MAX_ANALYSED:
+        return rows
+    return rows[np.linspace(0, len(rows) - 1, MAX_ANALYSED).astype(int)]
 
 
 def _scatter(block: Array) -> Array:

@@ -6,6 +6,7 @@ from hoglab.component import Component, Spec, build
 from hoglab.data.samples import Samples
 from hoglab.data.shards import Shards
 from hoglab.features.base import Feature
+from hoglab.features.impossible import check_possible
 from hoglab.parallel import progress
 
 Views = list[Feature]
@@ -15,6 +16,7 @@ ROWS_FOR_SCALING = 300
 
 
 def fit_views(spec: Spec, samples: Samples, vocabulary: Component | None = None) -> Views:
+    check_possible([vocabulary])
     folds = samples.folds
     held_out = range(folds.fold.max() + 1) if build("features", spec).supervised else range(0)
     views = []

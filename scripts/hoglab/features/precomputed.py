@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-import numpy as np
-
 from hoglab.arrays import Array, Image
-from hoglab.data.samples import StoredImages
-from hoglab.errors import InputError
+from hoglab.data.pixel_rows import as_intensities
+from hoglab.data.samples import StoredImages, VectorRows
 from hoglab.features.base import Feature
 
 
@@ -21,24 +19,22 @@ class Precomputed(Feature):
     table: str = ""
     """Its name under the source's `vectors`. By default, the feature's own name."""
 
+    def tables(self) -> dict[str, int]:
+        return {self.table: self.width_}
+
     def fit(self, images: Sequence[Image], labels: Array) -> Self:
         assert isinstance(images, StoredImages)
-        first = images.samples.tables[self.table][images.rows[0]]
-        self.width_ = len(first)
-        pixels = images[0].ravel() / 255
-        holds_pixels = len(pixels) == len(first) and np.allclose(pixels, first, atol=1 / 255)
-        self.picture_shape_ = images[0].shape if holds_pixels else None
+        self.width_ = images.samples.tables[self.table].shape[1]
+        layout = images.samples.pixel_layout
+        self.layout_ = layout if layout and layout["feature"] == self.table else None
         return self
 
     def transform(self, images: Sequence[Image]) -> Array:
         if isinstance(images, StoredImages):
             return images.samples.tables[self.table][images.rows]
-        if not isinstance(images, np.ndarray) or images.shape[1:] != (self.width_,):
-            raise InputError(
-                f"this model was trained on the precomputed vectors '{self.table}', and cannot "
-                f"read images. Give `predict` a matrix of {self.width_} columns."
-            )
-        return images.astype(np.float32)
+        assert isinstance(images, VectorRows)
+        matrix = images.tables[self.table]
+        return as_intensities(matrix, self.layout_) if self.layout_ else matrix
 
     def as_picture(self, vector: Array) -> Array | None:
-        return vector.reshape(self.picture_shape_) if self.picture_shape_ else None
+        return vector.reshape(self.layout_["size"][::-1]) if self.layout_ else None

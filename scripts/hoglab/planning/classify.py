@@ -54,7 +54,10 @@ class ClassifyPlan(Plan):
         return [f"{self.folder}/work/vocabularies/{name}.npz" for name in names]
 
     def feature_settings(self, feature: str) -> Settings:
-        return {"feature": self.features[feature]}
+        return {
+            "feature": self.features[feature],
+            "sweep_point": feature not in self.study.features,
+        }
 
     def shard_settings(self, feature: str, shard: str) -> Settings:
         return {"shards": self.study.shards}

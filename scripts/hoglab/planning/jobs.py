@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from hoglab.component import Component
 from hoglab.config.paths import Places
+from hoglab.data.files import find_class_list
 from hoglab.planning.digests import code_digest, fingerprint
 
 
@@ -45,4 +46,12 @@ class Sources:
 
     def fingerprints(self) -> list[str]:
         """Of the rest, which is the user's own and may change at any time."""
-        return [fingerprint(path) for path in self.paths if path not in self.places.made_by_rules]
+        own = [path for path in self.paths if path not in self.places.made_by_rules]
+        # YOLO labels may keep their class names above their own folder.
+        lists = [find_class_list(Path(path)) for path in own]
+        beside = [
+            str(file)
+            for path, file in zip(own, lists, strict=True)
+            if file and any(Path(path).rglob("*.txt"))
+        ]
+        return [fingerprint(path) for path in own + beside]

@@ -21,7 +21,7 @@ def describe_best(section: Section, comparison: Comparison) -> None:
     if test:
         other = f"{METRIC_NAMES[metric]} is {figure_of(metric, test.get(metric))} and its "
         sentence += (
-            f" On the test set its {'' if metric == 'error' else other}error is "
+            f" On the test set its {other if metric != 'error' and metric in test else ''}error is "
             f"{percent(test['error'])} (95% interval {_interval(test)})."
         )
     section.finding(sentence, headline=True)

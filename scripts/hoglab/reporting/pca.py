@@ -5,7 +5,7 @@ import numpy as np
 from hoglab.arrays import Array
 from hoglab.evaluation.roc import auc, roc_curve
 from hoglab.features.base import Feature
-from hoglab.features.pca import Pca
+from hoglab.features.pca import MAX_ANALYSED, Pca
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet, signed_colours
 from hoglab.reporting.style import log_scale, panels
@@ -35,7 +35,10 @@ def describe_variance(section: Section, analyses: dict[str, Pca], table: str) ->
     axes.set(xlabel="Principal components", ylabel="Variance kept (%)", ylim=(0, 101))
     log_scale(axes, "x")
     figure.legend(loc="outside right upper")
-    section.table(rows, "N samples of M values have at most min(M, N - 1) components.", table)
+    caption = "N samples of M values have at most min(M, N - 1) components."
+    if any(len(pca.variances_) == MAX_ANALYSED - 1 for pca in analyses.values()):
+        caption += f" Features of over {MAX_ANALYSED:,} values are analysed on that many samples."
+    section.table(rows, caption, table)
     section.figure("variance", figure, "The training variance that PCA keeps.", table)
     counts = (f"{n:,} of {len(analyses[f].mean_):,} dimensions for {f}" for f, n in needed.items())
     section.finding(f"Keeping 90% of the variance takes {listed(counts)}.")

@@ -51,6 +51,8 @@ def describe_fusion(section: Section, comparison: Comparison) -> None:
     values = "values, calibrated on validation data," if notes["calibrated"] else "values"
     section.text(f"Fusion joins the decision {values} of {listed(notes['members'])}.")
     shown = {m: figure_of(metric, comparison.metrics(m).get(metric)) for m in [*fused, member]}
+    if metric not in comparison.metrics(winner):  # A test set of one class has no AUC.
+        return
     others = [f"{shown[model]} for {model}" for model in shown if model != winner]
     section.finding(
         f"Of the fusion rules, validation prefers {winner}. Its test {METRIC_NAMES[metric]} is "
@@ -69,7 +71,8 @@ def _curves(comparison: Comparison, models: list[str]) -> object:
         axes.set(xlabel="False positive rate", ylabel="True positive rate", ylim=(0, 1.01))
     log_scale(low, "x")
     least = max(1 / (comparison.labels() == 0).sum(), 1e-4)
-    lowest = min(true_rate_at(*comparison.roc(model)[:2], least) for model in models)
+    curves = map(comparison.roc, models)
+    lowest = min(true_rate_at(false, true, least) for false, true, _ in curves)
     low.set(xlim=(0.9 * least, 1), ylim=(max(0, lowest - 0.02), 1.005))
     figure.legend(loc="outside right upper", title="Model (AUC)")
     return figure

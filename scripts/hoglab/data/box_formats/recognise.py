@@ -11,7 +11,7 @@ from hoglab.data.box_formats.corner_list import read_corner_list
 from hoglab.data.box_formats.pascal_text import is_pascal_text, read_pascal_text
 from hoglab.data.box_formats.records import Record
 from hoglab.data.box_formats.voc import read_voc
-from hoglab.data.files import list_files
+from hoglab.data.files import CLASS_LISTS, list_files
 from hoglab.data.spreadsheet import Spreadsheet
 from hoglab.errors import InputError
 
@@ -42,7 +42,7 @@ def _read_file(path: Path, photo_names: list[str]) -> tuple[str, list[Record]]:
     if not any(sheet.rows()):
         raise InputError(f"{path} is empty. Export the labels again.")
     if not has_box_header(sheet) and mot.is_mot(sheet):
-        return "MOTChallenge", mot.read_mot(sheet, mot.number_frames(photo_names))
+        return "MOTChallenge", mot.read_mot(sheet, photo_names)
     if suffix in (".csv", ".tsv") or has_box_header(sheet):
         return "CSV", read_box_table(sheet)
     return "corner list", read_corner_list(path)
@@ -54,7 +54,7 @@ def _read_folder(folder: Path, photo_names: list[str]) -> tuple[str, list[Record
     text_files = [
         path
         for path in list_files(folder, [".txt"])
-        if path.name not in yolo.NAME_FILES
+        if path.name not in CLASS_LISTS
         and (path.stem in stems or not path.name.lower().startswith(_NOT_LABELS))
     ]
     if xml_files:

@@ -5,10 +5,9 @@ from pathlib import Path
 import yaml
 
 from hoglab.data.box_formats.records import Mark, Record
+from hoglab.data.files import find_class_list
 from hoglab.data.text import read_lines, read_text, to_number
 from hoglab.errors import InputError
-
-NAME_FILES = ("classes.txt", "obj.names", "_darknet.labels", "data.yaml", "dataset.yaml")
 
 _MAX_FRACTION = 1.5
 """Rounding and loose drawing give values a little over 1. Far larger ones are pixels."""
@@ -20,15 +19,8 @@ def read_yolo(path: Path, name: str, class_names: dict[int, str]) -> Record:
 
 
 def find_class_names(folder: Path) -> dict[int, str]:
-    """From the nearest list of names, in the labels' folder or up to two above it."""
-    for place in (folder, *folder.absolute().parents[:2]):
-        for path in (place / name for name in NAME_FILES):
-            if path.is_file():
-                return _read_class_names(path)
-    return {}
-
-
-def _read_class_names(path: Path) -> dict[int, str]:
+    if not (path := find_class_list(folder)):
+        return {}
     if path.suffix != ".yaml":
         return dict(enumerate(line for _, line in read_lines(path)))
     try:
