@@ -60,4 +60,17 @@ studies:
     test: {images: "demo:walkers/test", boxes: "demo:walkers/test.csv"}
     scorers:
       hog: {cell: 6, rounds: 2, negatives: 2000, mined: 1000, sweep: {C: [0.001, 0.01, 0.1]}}
+      channels: {windows: 10000, trees: 64, rounds: 2, filters: 16} # a sketch of the default scorer
     apply: ["demo:walkers/clip.mp4"]
+
+  - name: demo-face-model
+    task: detect
+    description: The ready face model on a real photograph, NASA's portrait of Eileen Collins.
+    model: face
+    apply: ["demo:photos/astronaut.png"]
+
+  - name: demo-pedestrian-model
+    task: detect
+    description: The ready pedestrian model on a real photograph, Lav Varshney's cameraman.
+    model: pedestrian
+    apply: ["demo:photos/camera.png"]
