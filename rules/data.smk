@@ -49,7 +49,7 @@ rule draw_samples:
     output:
         figures=figures("samples", "Samples"),
         table="<results>/{study}/tables/samples.csv",
-        left_out="<results>/{study}/tables/left_out.csv",
+        left_out="<results>/{study}/tables/left-out.csv",
     log:
         "<results>/{study}/logs/draw_samples.log",
     benchmark:
