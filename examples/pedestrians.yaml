@@ -58,7 +58,7 @@ studies:
         colour: true
         rounds: 2
         per_octave: 4
-      channels: {}
+      channels: {windows: 600000}
     apply: # Left out if you lack these frames. Their one pedestrian grows from about 55 px.
       - {path: delft-lab/test_sequence, name: delft, min_size: 50, optional: true}
       - path: delft-lab/test_sequence

@@ -9,6 +9,7 @@ from hoglab.data.annotations import Photo, read_labelled_photos
 from hoglab.data.images import read_image, to_grey, to_rgb, write_image
 from hoglab.detection.boosted import BoostedChannels
 from hoglab.detection.detector import Detector
+from hoglab.detection.pieces import cut_up
 from hoglab.detection.training_set import TrainingSet
 from hoglab.detection.window import ObjectShape
 from hoglab.evaluation.detection_metrics import measure
@@ -66,6 +67,22 @@ def test_it_learns_from_crops_and_backgrounds(tmp_path):
     backgrounds = photos(tmp_path, range(6), (30, 30), objects=False)
     detector = train(backgrounds, (30, 30), crops=[tmp_path / "crop.png"], mirror=False)
     assert average_precision(detector, photos(tmp_path, range(20, 40), (30, 30))) > 0.9
+
+
+def test_large_photos_of_tiny_objects_are_cut_into_pieces_that_keep_every_object(tmp_path):
+    image, corners = np.zeros((1500, 2000), np.uint8), [(0, 0), (30, 40), (1980, 700), (900, 1480)]
+    for x, y in corners:
+        image[y : y + 20, x : x + 20] = 255
+    write_image(tmp_path / "large.png", image)
+    boxes = np.array([[x, y, 20, 20] for x, y in corners], float)
+    photo = Photo(tmp_path / "large.png", (2000, 1500), boxes, NO_BOXES)
+    found = set()
+    for piece in cut_up(TrainingSet([photo], [], ObjectShape(1, 20, 20)), scale=0.5):
+        assert piece.read().shape == piece.photo.size[::-1] == (173, 173)
+        for x, y, width, height in piece.photo.boxes:
+            assert piece.read()[int(y + height / 2), int(x + width / 2)] == 255
+            found.add((round(piece.region[0] + 2 * x), round(piece.region[1] + 2 * y)))
+    assert found == set(corners)
 
 
 def test_threads_do_not_change_the_model(tmp_path, monkeypatch):

@@ -72,7 +72,7 @@ class ChannelImage:
     ) -> Image:
         octave = max(0, math.floor(math.log2(step * softness) + 1e-6))
         while len(halvings) <= octave:
-            halvings.append(halve(halvings[-1]))
+            halvings.append(_halve(halvings[-1]))
         shrink = 0.5**octave
         along, across = step * shrink * math.cos(angle), step * shrink * math.sin(angle)
         # OpenCV counts from the centres of pixels, and boxes from their corners.
@@ -85,7 +85,7 @@ class ChannelImage:
         )
 
 
-def halve(image: Image) -> Image:
+def _halve(image: Image) -> Image:
     """The means of 2x2 pixels. An odd last row or column is dropped, so the scale is exact."""
     height, width = (max(1, side // 2) for side in image.shape[:2])
     return cv2.resize(

@@ -160,7 +160,7 @@ def _practise(
             gradients, errors = zip(*ordered_map(learn, tasks), strict=True)
             lessons.errors[shards] = errors
             rate = PEAK_RATE * min(1, moment / 0.03, 1.5 * (1 - moment))
-            optimiser.step([sum(parts) for parts in zip(*gradients, strict=True)], rate)
+            optimiser.step([np.sum(parts, axis=0) for parts in zip(*gradients, strict=True)], rate)
 
 
 def _cover(windows: Array, random: Random) -> None:

@@ -12,7 +12,8 @@ from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.annotations import Photo
 from hoglab.data.images import read_image, resize, to_grey, to_rgb
 from hoglab.detection.boxes import around, centres
-from hoglab.detection.channel_image import ChannelImage, halve
+from hoglab.detection.channel_image import ChannelImage
+from hoglab.detection.pieces import Piece, cut_up, resized
 from hoglab.detection.training_set import TrainingSet
 from hoglab.features.channels import BRIGHTNESS, HUES, NO_HUE, mirrored
 from hoglab.parallel import ordered_map, progress
@@ -21,11 +22,11 @@ Result = TypeVar("Result")
 Random = np.random.Generator
 
 GREY_SHARE = 0.3
+LIKE_OBJECTS, LIKE_CLUTTER = 0.05, 0.15
+"""The deviation of the log of the stretch: slight where objects must keep their shape."""
 SHEET_SIDE = 5
 """Crops are pasted on a background in a grid of this many a side."""
 SHEET_PITCH = 1.6
-CACHE_BYTES = 600 * 2**20
-"""Room for decoded photos. The others are decoded each time."""
 
 
 class Jitter(NamedTuple):
@@ -62,21 +63,18 @@ class Views:
         """Detail is kept only as far as it shows in objects `finest_size` px high."""
         random = np.random.default_rng(0)
         self.shape = training.shape
-        self.photos = [training.photos[at] for at in random.permutation(len(training.photos))]
+        self.min_size = min(self.shape.min_size, finest_size)
+        self.pieces = cut_up(training, self.min_size / self.shape.min_size)
+        self.backgrounds = [piece for piece in self.pieces if not len(piece.photo.boxes)]
         crops = [training.crops[at] for at in random.permutation(len(training.crops))]
         sheets = [crops[at : at + SHEET_SIDE**2] for at in range(0, len(crops), SHEET_SIDE**2)]
-        labelled = [photo for photo in self.photos if len(photo.boxes)]
-        self.backgrounds = [photo for photo in self.photos if not len(photo.boxes)]
-        sources: list[Photo | list[Path]] = [*labelled, *sheets]
+        labelled = [piece for piece in self.pieces if len(piece.photo.boxes)]
+        sources: list[Piece | list[Path]] = [*labelled, *sheets]
         self.sources = [sources[at] for at in random.permutation(len(sources))]
-        objects = sum(len(photo.boxes) for photo in labelled) + len(sheets) * SHEET_SIDE**2
+        objects = sum(len(piece.photo.boxes) for piece in labelled) + len(sheets) * SHEET_SIDE**2
         self.objects_in_a_view = objects / len(sources) / 2
         self.cycle = max(2 * len(sources), 4 * len(self.backgrounds))
         """So many views show everything once."""
-        self._halvings = max(0, int(np.log2(self.shape.min_size / finest_size)))
-        sizes = np.cumsum([3 * np.prod(photo.size) >> 2 * self._halvings for photo in self.photos])
-        self._cached = {photo.path for photo in self.photos[: np.searchsorted(sizes, CACHE_BYTES)]}
-        self._cache: dict[Path, Image] = {}
         self._shown = 0
 
     def map(self, work: Callable[[View], Result], count: int, label: str) -> Iterator[Result]:
@@ -89,57 +87,35 @@ class Views:
         random = np.random.default_rng(number)
         if number % 2 == 0:
             source = self.sources[number // 2 % len(self.sources)]
-            if isinstance(source, Photo):
-                view = self._varied(*self._read(source), random, stretch=0.05, least=1)
+            if isinstance(source, Piece):
+                view = _varied(source.read(), source.photo, self.min_size, LIKE_OBJECTS, random)
                 return replace(view, may_hide_objects=True)
-            return self._varied(*self._sheet(source, random), random, stretch=0.05, least=1)
+            return _varied(*self._sheet(source, random), LIKE_OBJECTS, random)
         if number % 4 == 1 and self.backgrounds:
-            photo = self.backgrounds[number // 4 % len(self.backgrounds)]
-            return self._varied(*self._read(photo), random, stretch=0.15, least=0.5)
+            piece = self.backgrounds[number // 4 % len(self.backgrounds)]
+            return _varied(piece.read(), piece.photo, 0.5 * self.min_size, LIKE_CLUTTER, random)
         # Upside down, an unlabelled object no longer looks like one, but clutter stays clutter.
-        image, photo, min_size = self._read(self.photos[random.integers(len(self.photos))])
-        photo = _transformed(photo, photo.size, flip_axis=1)
-        view = self._varied(cv2.flip(image, 0), photo, min_size, random, stretch=0.15, least=0.7)
+        piece = self.pieces[random.integers(len(self.pieces))]
+        image, photo = cv2.flip(piece.read(), 0), _upended(piece.photo)
+        view = _varied(image, photo, 0.7 * self.min_size, LIKE_CLUTTER, random)
         return replace(view, upended=True)
 
-    def _varied(
-        self, image: Image, photo: Photo, size: float, random: Random, stretch: float, least: float
-    ) -> View:
-        width = max(1, round(photo.size[0] * np.exp(random.normal(0, stretch))))
-        photo = _transformed(photo, (width, photo.size[1]))
-        image = cv2.resize(image, photo.size)
-        if random.random() < 0.5:
-            image = _dulled(image, random)
-        return View(ChannelImage(image), photo, size * least * random.uniform(0.9, 1.05), random)
-
-    def _read(self, photo: Photo) -> tuple[Image, Photo, float]:
-        """The pixels, shrunk if objects are large, with the boxes and least size to match."""
-        image = self._cache.get(photo.path)
-        if image is None:
-            image = read_image(photo.path) if self.shape.colour else to_grey(read_image(photo.path))
-            for _ in range(self._halvings):
-                image = halve(image)
-            if photo.path in self._cached:
-                self._cache[photo.path] = image
-        size = image.shape[1], image.shape[0]
-        return image, _transformed(photo, size), self.shape.min_size / 2**self._halvings
-
     def _sheet(self, crops: list[Path], random: Random) -> tuple[Image, Photo, float]:
-        """The crops in a grid, on a piece of some photo. It is labelled only for them."""
-        photos = self.backgrounds or self.photos
-        backdrop, photo, min_size = self._read(photos[random.integers(len(photos))])
-        height = min_size * 2.2 ** random.random()
+        """The crops in a grid on some background: the pixels, the boxes and the least size."""
+        pieces = self.backgrounds or self.pieces
+        backdrop = pieces[random.integers(len(pieces))]
+        height = self.min_size * 2.2 ** random.random()
         size = np.ceil([height * self.shape.aspect, height]).astype(int)
         pitch = np.ceil(SHEET_PITCH * size).astype(int)
         columns, rows = (SHEET_SIDE * pitch).tolist()
         form = to_rgb if self.shape.colour else to_grey
-        sheet = resize(form(backdrop), (columns, rows)).copy()
+        sheet = resize(form(backdrop.read()), (columns, rows)).copy()
         boxes = []
         for place, path in enumerate(np.resize(np.array(crops, object), SHEET_SIDE**2)):
             corner = pitch * divmod(place, SHEET_SIDE) + random.integers(pitch - size + 1)
             _paste(resize(form(read_image(path)), tuple(size.tolist())), sheet, corner, random)
             boxes.append([*corner, *size])
-        moved = _transformed(photo, (columns, rows))
+        moved = resized(backdrop.photo, (columns, rows))
         ignored = np.vstack([moved.boxes, moved.ignored])
         return sheet, replace(moved, boxes=np.array(boxes, float), ignored=ignored), 0.8 * height
 
@@ -165,23 +141,35 @@ def vary(windows: Array, mirror: bool, random: Random) -> Array:
     return windows
 
 
-def _transformed(photo: Photo, size: tuple[int, int], flip_axis: int | None = None) -> Photo:
-    def move(boxes: Boxes) -> Boxes:
-        moved = boxes * np.tile(np.divide(size, photo.size), 2)
-        if flip_axis is not None:
-            moved[:, flip_axis] = size[flip_axis] - moved[:, flip_axis] - moved[:, flip_axis + 2]
-        return moved
+def _varied(image: Image, photo: Photo, min_size: float, stretch: float, random: Random) -> View:
+    width = max(1, round(photo.size[0] * np.exp(random.normal(0, stretch))))
+    photo = resized(photo, (width, photo.size[1]))
+    image = cv2.resize(image, photo.size)
+    if random.random() < 0.5:
+        image = _dulled(image, random)
+    return View(ChannelImage(image), photo, min_size * random.uniform(0.9, 1.05), random)
 
-    return replace(photo, size=size, boxes=move(photo.boxes), ignored=move(photo.ignored))
+
+def _upended(photo: Photo) -> Photo:
+    def flip(boxes: Boxes) -> Boxes:
+        x, y, width, height = boxes.T
+        return np.column_stack([x, photo.size[1] - y - height, width, height])
+
+    return replace(photo, boxes=flip(photo.boxes), ignored=flip(photo.ignored))
 
 
 def _dulled(image: Image, random: Random) -> Image:
-    """As a worse camera might have seen it: less sharp, with another tone curve and contrast."""
+    """As a worse camera might have seen it: less sharp, grainy, with other tones and contrast."""
     blurred = cv2.GaussianBlur(image, (5, 5), random.uniform(0.2, 1.2))
     tones = np.linspace(0, 1, 256) ** np.exp(random.normal(0, 0.3))
     contrast = random.uniform(0.5, 1)
     tones = contrast * tones + random.uniform(0, 1 - contrast)
-    return cv2.LUT(blurred, np.round(255 * tones).astype(np.uint8))
+    dull = cv2.LUT(blurred, np.round(255 * tones).astype(np.uint8))
+    if random.random() < 0.6:
+        return dull
+    most = int(random.integers(2, 20))
+    grain = random.integers(0, 2 * most, image.shape[:2], np.uint8)
+    return cv2.addWeighted(dull, 1, to_rgb(grain) if image.ndim == 3 else grain, 1, -most)
 
 
 def _paste(crop: Image, sheet: Image, corner: Array, random: Random) -> None:
