@@ -42,9 +42,10 @@ studies:
     scorers:
       sequential: &scan {kind: antifaces, suppression: union, overlap: 0.3, negatives: 20000}
       vote: {<<: *scan, classifier: {kind: vote}}
-      bayes: {<<: *scan, classifier: {kind: bayes}}
+      bayes: {<<: *scan, classifier: {kind: bayes}, feature: {smoothness: 0.1}}
       svm:
         <<: *scan
-        feature: {detectors: 20}
+        feature: {detectors: 20, smoothness: 0.1}
         classifier: {kind: svm, kernel: rbf, C: 1}
-        gate: 0.8
+        shortlist: 0.02
+        negatives: 60000

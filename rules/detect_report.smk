@@ -134,7 +134,7 @@ rule compare_detectors:
         mem_mb=memory(600),
         runtime=minutes(10),
     params:
-        job=job("compare_detectors", planned("report_settings")),
+        job=job("compare_detectors", planned("comparison_settings")),
     script:
         "../scripts/compare_detectors.py"
 

@@ -14,5 +14,7 @@ if TYPE_CHECKING:
 job = start(snakemake)
 section = Section("Detectors", snakemake.output.section)
 choice = json.loads(Path(snakemake.input.choice).read_text())
-Comparison(section, choice, job["titles"], job["protocol"]["iou"], snakemake.input).show()
+Comparison(
+    section, choice, job["titles"], job["protocol"]["iou"], job["varied"], snakemake.input
+).show()
 section.save()

@@ -7,16 +7,16 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SNAKEFILE = """
+rule theirs:
+    input: "{results}/sides/work/samples"
+    output: touch("done")
+
 module vision:
     snakefile: {snakefile!r}
     config: {config!r}
     {placement}
 
 use rule * from vision as vision_*
-
-rule theirs:
-    input: "{results}/sides/work/samples"
-    output: touch("done")
 """
 
 
@@ -56,6 +56,6 @@ def test_every_output_is_planned_in_the_chosen_place(snakemake, study, placement
 
 def test_under_a_prefix_a_job_finds_the_data_that_another_made(snakemake, study, folder):
     study["train"] = {"images": "demo:faces"}
-    snakemake([study], 'prefix: "vision"', "vision/results", "theirs")
-    assert (folder / "done").exists()
+    snakemake([study], 'prefix: "vision"', "vision/results")
+    assert (folder / "done").exists(), "their first rule should stay the default target"
     assert not (folder / "results").exists()

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 from math import prod
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from annotated_types import Ge, Gt, Le, Lt
@@ -74,6 +74,13 @@ class TrainingData(Photos):
         return super().paths() + self.positives + self.negatives
 
 
+@dataclass
+class ScorerEntry(Entry):
+    family: str
+    """The name in the config, which all the combinations of one `vary` share."""
+    varied: dict[str, Any]
+
+
 class DetectStudy(Study):
     train: TrainingData | None = None
     """What to learn from and to validate on: photos with boxes, crops, or both."""
@@ -122,10 +129,10 @@ class DetectStudy(Study):
 
     @field_validator("scorers", mode="before")
     @classmethod
-    def _checked_scorers(cls, given: Any, info: ValidationInfo) -> dict[str, Entry]:
+    def _checked_scorers(cls, given: Any, info: ValidationInfo) -> dict[str, ScorerEntry]:
         given = given or (DEFAULT_SCORERS if info.data.get("train") else [])
         named = dict.fromkeys(given) if isinstance(given, list) else as_mapping(given)
-        entries: list[tuple[str, Entry]] = []
+        entries: list[tuple[str, ScorerEntry]] = []
         for name, settings in named.items():
             try:
                 entries += _entries(str(name), settings)
@@ -135,27 +142,18 @@ class DetectStudy(Study):
         return dict(entries)
 
     @model_validator(mode="after")
-    def _consistent(self, info: ValidationInfo) -> Self:
-        assert isinstance(info.context, Places)
+    def _consistent(self) -> Self:
         if bool(self.train) == bool(self.model) or (self.model and self.scorers):
             raise InputError("give either `train`, with any `scorers`, or a finished `model`.")
-        paths = [self.model] if self.model else []
         for source in self.sources():
             source.class_name = source.class_name or self.class_name
-            paths += source.paths()
-        for path in paths:
-            if Path(path).resolve().is_relative_to((info.context.results / self.name).resolve()):
-                raise InputError(
-                    f"{path} is among this study's results, which a run replaces. "
-                    "Copy it to a folder of your own, and name the copy."
-                )
         return self
 
     def sources(self) -> list[Photos]:
         return [source for source in (self.train, *self.test.values()) if source]
 
 
-def _entries(name: str, given: Any) -> Iterator[tuple[str, Entry]]:
+def _entries(name: str, given: Any) -> Iterator[tuple[str, ScorerEntry]]:
     """A scorer, or one for each combination of the values in `vary`."""
     settings = dict(as_mapping(given))
     sweep, vary = take(settings, "sweep"), take(settings, "vary")
@@ -170,11 +168,11 @@ def _entries(name: str, given: Any) -> Iterator[tuple[str, Entry]]:
     if prod(map(len, vary.values())) > MAX_SWEEP_POINTS:
         raise InputError(f"vary: that makes over {MAX_SWEEP_POINTS} models. List fewer values.")
     for values in product(*vary.values()):
-        variant, words = scorer, [name]
-        for setting, value in zip(vary, values, strict=True):
+        variant, words, varied = scorer, [name], dict(zip(vary, values, strict=True))
+        for setting, value in varied.items():
             variant = changed_component(variant, setting, value)[2]
             words.append(_word(setting.rpartition(".")[2], value))
-        yield checked_name("-".join(words)), Entry(variant, sweep)
+        yield checked_name("-".join(words)), ScorerEntry(variant, sweep, name, varied)
 
 
 def _word(setting: str, value: Any) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Self
+from typing import Self
 
 import cv2
 import numpy as np
-from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.classifiers.acceptance import Sequential, Share
@@ -39,14 +38,12 @@ class AntifaceScorer(WindowScorer):
     detector is correlated with the whole level. Blank windows are never candidates.
     """
 
-    feature: Antifaces = field(default_factory=lambda: Antifaces(min_contrast=8))
+    feature: Antifaces = field(default_factory=lambda: Antifaces(smoothness=0.001, min_contrast=8))
     """The detectors. Their `size` is the window's; by default it has about 19x19 pixels."""
     classifier: Classifier = field(default_factory=Sequential)
     """What scores a window's responses: `sequential`, `vote`, `bayes`, `svm` or any other."""
     shortlist: Share | None = None
     """For a slow classifier: the share of backgrounds that naive Bayes lets through to it."""
-    inner: Annotated[float, Ge(0.25), Le(1)] = 1.0
-    """The share of the object's width and height that the window covers, about its centre."""
     per_octave: Count = 4
     """Scales scanned for each doubling of size."""
     rounds: Count = 1
@@ -55,11 +52,10 @@ class AntifaceScorer(WindowScorer):
     def choose_window(self, shape: ObjectShape) -> Window:
         derived = shape.object_size(OBJECT_AREA, OBJECT_AREA)
         width, height = self.feature.size or (max(round(side), 2) for side in derived)
-        object_size = width / self.inner, height / self.inner
-        return Window(size=(width, height), object_size=object_size, colour=False)
+        return Window(size=(width, height), object_size=(width, height), colour=False)
 
     def fit(self, windows: Windows, round_index: int, previous: Self | None) -> Self:
-        patches = np.concatenate([windows.positives, *windows.negatives])
+        patches = [patch for some in (windows.positives, *windows.negatives) for patch in some]
         labels = (np.arange(len(patches)) < len(windows.positives)).astype(int)
         responses = self.feature.fit(patches, labels).transform(patches)
         random = slice(len(windows.positives), len(windows.positives) + len(windows.negatives[0]))
@@ -182,7 +178,7 @@ def _gains(sums: Array, squares: Array, width: int, height: int, min_contrast: f
 
 @kernel
 def _follow_survivors(
-    pixels: Array, gains: Array, detectors: Array, limit: float, largest: Array
+    pixels: Array, gains: Array, detectors: Array, limit: np.float32, largest: Array
 ) -> None:
     """Raise each window's `largest` response detector by detector, until it passes `limit`.
 

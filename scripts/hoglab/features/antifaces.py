@@ -11,7 +11,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Image
-from hoglab.component import Positive, Size
+from hoglab.component import Positive
 from hoglab.errors import InputError
 from hoglab.exhibits import Chart, Exhibit, Sheet
 from hoglab.features.base import FixedSizeFeature
@@ -123,7 +123,7 @@ class Antifaces(FixedSizeFeature):
         return detectors
 
 
-def cosine_basis(size: Size) -> tuple[Array, Array]:
+def cosine_basis(size: tuple[int, ...]) -> tuple[Array, Array]:
     """The smoothest 2-D DCT images but the constant one, as rows, and each one's k^2 + l^2."""
     width, height = size
     down, across = np.divmod(np.arange(width * height), width)

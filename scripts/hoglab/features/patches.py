@@ -61,7 +61,7 @@ def _describe(level: Array, means: Array, rows: Array, columns: Array, mirror: b
     index = 0
     for top in rows:
         for left in columns:
-            lean = 0
+            lean = np.int64(0)
             for y in range(top, top + SIDE):
                 lean += np.int64(level[y, left + SIDE - 1, 0]) - np.int64(level[y, left, 0])
             first, direction = (left + SIDE - 1, -1) if mirror and lean < 0 else (left, 1)

@@ -1,5 +1,6 @@
 """The files and settings of a detect study's jobs."""
 
+import json
 from typing import Any
 
 from hoglab.config.detect import DetectStudy, Photos
@@ -116,6 +117,14 @@ class DetectPlan(Plan):
     def choice_settings(self) -> Settings:
         study = self.study
         return self.matching() | {"metric": study.metric, "false_alarms": study.false_alarms}
+
+    def comparison_settings(self) -> Settings:
+        varied = [
+            {"model": name, "family": entry.family, "setting": setting, "value": json.dumps(value)}
+            for name, entry in self.study.scorers.items()
+            for setting, value in entry.varied.items()
+        ]
+        return self.report_settings() | {"varied": varied}
 
     def report_settings(self) -> Settings:
         return self.matching() | self.naming()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hoglab.reporting.section import Section
 from hoglab.reporting.style import log_scale, panels
-from hoglab.reporting.wording import percent
+from hoglab.reporting.wording import listed, percent
 
 NAMES = {"miss_rate": "log-average miss rate", "ap": "average precision"}
 
@@ -19,6 +19,8 @@ class Comparison:
     titles: dict[str, str]
     """What to call each split."""
     iou: float
+    varied: list[dict[str, str]]
+    """A `model`, its `family`, and a `setting` that varies there, with its `value`."""
     tables: Any
     """The paths `metrics`, `curves` and `remedies`."""
 
@@ -30,6 +32,8 @@ class Comparison:
         splits = list(metrics.index.unique("split"))
         tests = [split for split in splits if split != "validation"]
         self._state_findings(tests)
+        if self.varied:
+            self._state_effects()
         self.section.text(
             f"A hit overlaps a true box by an IoU of {self.iou:g} or more. The miss rate is "
             "averaged from 0.01 to 1 false alarms an image. The test photos decide nothing."
@@ -81,9 +85,21 @@ class Comparison:
             f"{value['test', best, 'false_alarms_per_image']:.2f} false alarms an image."
         )
 
+    def _state_effects(self) -> None:
+        varied = pd.DataFrame(self.varied)
+        varied["figure"] = [self.value["test", model, self.metric] for model in varied["model"]]
+        for (family, setting), rows in varied.groupby(["family", "setting"], sort=False):
+            means = rows.groupby("value", sort=False)["figure"].mean()
+            effects = (
+                f"{_worded(self.metric, mean)} with {value}" for value, mean in means.items()
+            )
+            self.section.finding(
+                f"The effect of {setting} on {family}: its mean {NAMES[self.metric]} on "
+                f"{self.titles['test']} is {listed(effects)}."
+            )
+
     def _figure(self, split: str, model: str, metric: str) -> str:
-        value = self.value[split, model, metric]
-        return percent(value) if metric.startswith("miss_rate") else f"{value:.3f}"
+        return _worded(metric, self.value[split, model, metric])
 
     def _row(self, model: str, tests: list[str]) -> dict[str, str]:
         short = {"miss_rate": "miss rate", "ap": "AP"}
@@ -141,6 +157,10 @@ class Comparison:
             f"false alarms from {before['false_alarms']} to {after['false_alarms']}, and the hits "
             f"from {before['hits']} to {after['hits']}."
         )
+
+
+def _worded(metric: str, value: float) -> str:
+    return percent(value) if metric.startswith("miss_rate") else f"{value:.3f}"
 
 
 def _read(path: str) -> pd.DataFrame:
