@@ -56,15 +56,15 @@ rule apply_detector:
         "../scripts/apply_detector.py"
 
 
-rule report_footage:
+rule draw_footage:
     input:
         summaries=planned_by(applying.apply_summaries),
     output:
         figures=figures("apply", "Unlabelled inputs"),
     log:
-        "<results>/{study}/logs/report_footage.log",
+        "<results>/{study}/logs/draw_footage.log",
     benchmark:
-        "<results>/{study}/benchmarks/report_footage.tsv"
+        "<results>/{study}/benchmarks/draw_footage.tsv"
     wildcard_constraints:
         study=studies("detect"),
     conda:
@@ -74,6 +74,6 @@ rule report_footage:
         mem_mb=memory(800),
         runtime=minutes(5),
     params:
-        job=job("report_footage", planned_by(applying.section_settings)),
+        job=job("draw_footage", planned_by(applying.section_settings)),
     script:
-        "../scripts/report_footage.py"
+        "../scripts/draw_footage.py"

@@ -59,7 +59,7 @@ rule export_false_alarms:
 
 
 # Counts, box sizes, samples, and what was left out.
-rule show_photos:
+rule draw_photos:
     input:
         train="<results>/{study}/data/train.json",
         validation="<results>/{study}/data/validation.json",
@@ -68,9 +68,9 @@ rule show_photos:
     output:
         section=figures("photos", "Photos"),
     log:
-        "<results>/{study}/logs/show_photos.log",
+        "<results>/{study}/logs/draw_photos.log",
     benchmark:
-        "<results>/{study}/benchmarks/show_photos.tsv"
+        "<results>/{study}/benchmarks/draw_photos.tsv"
     wildcard_constraints:
         study=studies("detect"),
     conda:
@@ -80,13 +80,13 @@ rule show_photos:
         mem_mb=memory(800),
         runtime=minutes(10),
     params:
-        job=job("show_photos", planned("naming")),
+        job=job("draw_photos", planned("naming")),
     script:
-        "../scripts/show_photos.py"
+        "../scripts/draw_photos.py"
 
 
 # Windows, templates, sweeps, and ROC curves on windows.
-rule show_scorers:
+rule draw_scorers:
     input:
         detectors=planned("detectors"),
         tunings=planned("tunings"),
@@ -95,9 +95,9 @@ rule show_scorers:
         sweeps="<results>/{study}/tables/sweeps.csv",
         roc="<results>/{study}/tables/window-roc.csv",
     log:
-        "<results>/{study}/logs/show_scorers.log",
+        "<results>/{study}/logs/draw_scorers.log",
     benchmark:
-        "<results>/{study}/benchmarks/show_scorers.tsv"
+        "<results>/{study}/benchmarks/draw_scorers.tsv"
     wildcard_constraints:
         study=studies("detect"),
     conda:
@@ -107,13 +107,13 @@ rule show_scorers:
         mem_mb=memory(600, per_input=2),
         runtime=minutes(10),
     params:
-        job=job("show_scorers", planned("scorer_names")),
+        job=job("draw_scorers", planned("scorer_names")),
     script:
-        "../scripts/show_scorers.py"
+        "../scripts/draw_scorers.py"
 
 
 # The findings, the table of models and their curves.
-rule compare_detectors:
+rule draw_detectors:
     input:
         choice="<results>/{study}/work/choice.json",
         metrics="<results>/{study}/tables/metrics.csv",
@@ -122,9 +122,9 @@ rule compare_detectors:
     output:
         section=figures("detectors", "Detectors"),
     log:
-        "<results>/{study}/logs/compare_detectors.log",
+        "<results>/{study}/logs/draw_detectors.log",
     benchmark:
-        "<results>/{study}/benchmarks/compare_detectors.tsv"
+        "<results>/{study}/benchmarks/draw_detectors.tsv"
     wildcard_constraints:
         study=studies("detect"),
     conda:
@@ -134,13 +134,13 @@ rule compare_detectors:
         mem_mb=memory(600),
         runtime=minutes(10),
     params:
-        job=job("compare_detectors", planned("comparison_settings")),
+        job=job("draw_detectors", planned("comparison_settings")),
     script:
-        "../scripts/compare_detectors.py"
+        "../scripts/draw_detectors.py"
 
 
 # Annotated photos, and sheets of the worst false alarms and misses.
-rule show_mistakes:
+rule draw_mistakes:
     input:
         test="<results>/{study}/data/test.json",
         choice="<results>/{study}/work/choice.json",
@@ -149,9 +149,9 @@ rule show_mistakes:
         section=figures("mistakes", "Hits and mistakes"),
         frames=directory("<results>/{study}/frames/tests"),
     log:
-        "<results>/{study}/logs/show_mistakes.log",
+        "<results>/{study}/logs/draw_mistakes.log",
     benchmark:
-        "<results>/{study}/benchmarks/show_mistakes.tsv"
+        "<results>/{study}/benchmarks/draw_mistakes.tsv"
     wildcard_constraints:
         study=studies("detect"),
     conda:
@@ -161,6 +161,6 @@ rule show_mistakes:
         mem_mb=memory(800, per_input=4),
         runtime=minutes(10),
     params:
-        job=job("show_mistakes", planned("report_settings")),
+        job=job("draw_mistakes", planned("report_settings")),
     script:
-        "../scripts/show_mistakes.py"
+        "../scripts/draw_mistakes.py"

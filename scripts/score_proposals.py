@@ -10,7 +10,7 @@ from hoglab.applying.proposals import detect_among, vector_width
 from hoglab.data.clips import Clip
 from hoglab.data.proposals import find_images, read_proposals
 from hoglab.model_file import load
-from hoglab.reporting.footage import report_footage
+from hoglab.reporting.footage import show_footage
 from hoglab.reporting.section import Section
 
 if TYPE_CHECKING:
@@ -33,5 +33,5 @@ section.text(
     f"The study's best model scored {sum(len(frame.boxes) for frame in frames):,} proposals. "
     f"Those with a decision value of at least {threshold:g} were kept, and overlaps suppressed."
 )
-report_footage(section, "proposals", json.loads(Path(snakemake.output.summary).read_text()))
+show_footage(section, "proposals", json.loads(Path(snakemake.output.summary).read_text()))
 section.save()

@@ -18,19 +18,19 @@ slurm-init-seconds-before-status-checks: 10
 # A study's last jobs take seconds each, so they wait in the queue once, together.
 # Every rule that reads their outputs is in the group too, or the group would wait for itself.
 groups:
-  - compare_detectors=report
   - compare_models=report
   - draw_classifiers=report
   - draw_comparison=report
+  - draw_detectors=report
   - draw_features=report
+  - draw_footage=report
+  - draw_mistakes=report
+  - draw_photos=report
   - draw_samples=report
+  - draw_scorers=report
   - draw_sweeps=report
   - evaluate_detectors=report
   - export_false_alarms=report
   - fuse_models=report
-  - report_footage=report
   - score_proposals=report
-  - show_mistakes=report
-  - show_photos=report
-  - show_scorers=report
   - write_report=report

@@ -15,7 +15,7 @@ SHOWN_FRAMES = 6
 SHOWN_VIDEOS = 4
 
 
-def report_footage(section: Section, name: str, summary: dict[str, Any]) -> None:
+def show_footage(section: Section, name: str, summary: dict[str, Any]) -> None:
     sentence = _describe(name, summary)
     section.finding(sentence)
     section.text(f"{sentence} These frames have no labels, so this is no measure of accuracy.")
