@@ -37,8 +37,9 @@ A study named like a stage or a rule has the target `study-NAME`. Put a target b
 and `--configfile`, which swallow what follows them.
 
 `sweep: {setting: [values]}` goes on any feature or classifier; `sift.step` names a nested setting.
-Each setting is varied with all else as configured. The best values are then tried together, and
-whatever validates best becomes the model `feature/classifier.tuned`.
+Each setting is varied with all else as configured. The classifier's best values are then tried
+together, on the feature's best single change. Whatever validates best becomes the model
+`feature/classifier.tuned`.
 """
 
 MODELS = {

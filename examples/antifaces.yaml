@@ -1,5 +1,9 @@
 # Antifaces and its three extensions, on crops and on whole photos. See docs/antifaces.md.
 #   snakemake --cores all --configfile examples/antifaces.yaml
+
+data_dir: data
+download: true # What is missing there is fetched: see docs/data.md.
+
 studies:
   - name: antifaces
     task: classify
@@ -14,20 +18,16 @@ studies:
     augment: 2
     folds: 3
     features:
-      ten:
-        kind: antifaces
-        detectors: 10
-        sweep:
-          smoothness: [0.001, 0.01, 0.1, 1]
-          objective: [mean_square, largest]
-      twenty: {kind: antifaces, detectors: 20, sweep: {smoothness: [0.001, 0.01, 0.1, 1]}}
+      ten: &ten {kind: antifaces, detectors: 10, sweep: {smoothness: [0.001, 0.01, 0.1, 1]}}
+      ten-largest: {<<: *ten, objective: largest}
+      twenty: {<<: *ten, detectors: 20}
       pixels: {kind: tiny, side: 19}
       hog: {cell: 3}
       fine-hog: {kind: hog, variant: felzenszwalb, size: [36, 36], cell: 6}
     classifiers:
-      sequential: {features: [ten]}
-      vote: {quorum: 0.8, features: [ten]}
-      bayes: {features: [ten]}
+      sequential: {features: [ten, ten-largest]}
+      vote: {quorum: 0.8, features: [ten, ten-largest]}
+      bayes: {features: [ten, ten-largest]}
       svm: {kernel: rbf, C: 4, features: [twenty, pixels, hog, fine-hog]}
     fusion: {members: [pixels/svm, hog/svm, fine-hog/svm], rules: [mean]}
 
@@ -40,12 +40,17 @@ studies:
     iou: 0.3
     metric: ap
     scorers:
-      sequential: &scan {kind: antifaces, suppression: union, overlap: 0.3, negatives: 20000}
+      sequential: &scan
+        kind: antifaces
+        suppression: union
+        overlap: 0.3
+        negatives: 20000
+        vary: {feature.smoothness: [0.001, 0.1]}
       vote: {<<: *scan, classifier: {kind: vote}}
-      bayes: {<<: *scan, classifier: {kind: bayes}, feature: {smoothness: 0.1}}
+      bayes: {<<: *scan, classifier: {kind: bayes}}
       svm:
         <<: *scan
-        feature: {detectors: 20, smoothness: 0.1}
+        feature: {detectors: 20}
         classifier: {kind: svm, kernel: rbf, C: 1}
         shortlist: 0.02
         negatives: 60000

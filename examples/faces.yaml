@@ -1,6 +1,9 @@
 # A face detector from crops alone, scored on the CMU+MIT photos.
 #
-#   snakemake --cores all --configfile examples/faces.yaml --config data_dir=data
+#   snakemake --cores all --configfile examples/faces.yaml
+
+data_dir: data
+download: true # What is missing there is fetched: see docs/data.md.
 
 studies:
   - name: faces

@@ -1,6 +1,9 @@
 # The pedestrian study: features and classifiers on crops, then detection in photos and video.
 #
-#   snakemake --cores all --configfile examples/pedestrians.yaml --config data_dir=data
+#   snakemake --cores all --configfile examples/pedestrians.yaml
+
+data_dir: data
+download: true # What is missing there is fetched: see docs/data.md.
 
 studies:
   - name: pedestrian-crops

@@ -1,10 +1,14 @@
 # Scene recognition, from tiny images to Fisher vectors. See docs/scenes.md.
 #   snakemake --cores all --configfile examples/scenes.yaml
+
+data_dir: data
+download: true # What is missing there is fetched: see docs/data.md.
+
 studies:
   - name: scenes15
     task: classify
     train: {images: scenes15/train}
-    test: {images: scenes15/test}
+    test: {images: scenes15/test, per_class: 100} # Drop per_class for all 2,985.
     max_side: null
     features:
       tiny16: {kind: tiny, side: 16}

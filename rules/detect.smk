@@ -92,7 +92,6 @@ rule fit_round:
         windows="<results>/{study}/work/scorers/{scorer}/windows",
         tuning=planned("tuning"),
         mined=planned("mined_before"),
-        previous=planned("previous_round"),
     output:
         detector="<results>/{study}/work/scorers/{scorer}/round{round_index}.npz",
     log:
@@ -217,6 +216,8 @@ rule choose_detector:
 
 # Take a finished model in place of training one.
 rule adopt_detector:
+    input:
+        model=planned("given_model"),
     output:
         model="<results>/{study}/model.npz",
         choice="<results>/{study}/work/choice.json",

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-detector = load(job["model"])
+detector = load(snakemake.input.model)
 detector.min_size = job["min_size"] or detector.min_size
 save(detector, snakemake.output.model, compress=True)
 

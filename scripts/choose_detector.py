@@ -25,10 +25,10 @@ scans = load_scans(files.scans, job["names"], sets)["validation"]
 models.mkdir(parents=True, exist_ok=True)
 thresholds = {}
 for name, path in zip(job["names"], files.detectors, strict=True):
-    threshold = Curve.of(rank(scans[name], photos, protocol)).threshold_for(job["false_alarms"])
-    detector = replace(load(path), threshold=threshold, label=label)
+    detector, curve = load(path), Curve.of(rank(scans[name], photos, protocol))
+    thresholds[name] = curve.threshold_for(job["false_alarms"], detector.scorer.floor_)
+    detector = replace(detector, threshold=thresholds[name], label=label)
     save(detector, models / f"{name}.npz", compress=True)
-    thresholds[name] = threshold
 
 best = best_model(scans, photos, protocol, job["metric"])
 shutil.copyfile(models / f"{best}.npz", snakemake.output.model)

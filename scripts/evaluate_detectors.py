@@ -34,6 +34,13 @@ for split, one in tests.items():
     found, threshold = scans[split][choice["best"]], choice["thresholds"][choice["best"]]
     write_coco_results(f"{output.detections}/{split}.coco.json", one, found)
     write_mot(f"{output.detections}/{split}.mot.txt", one, found)
+    listed = [
+        [str(photo.path), *box]
+        for photo, boxes in zip(one.photos, found, strict=True)
+        for box in boxes.round(4)
+    ]
+    columns = ["image", "x", "y", "width", "height", "score"]
+    write_table(pd.DataFrame(listed, columns=columns), f"{output.detections}/{split}.csv")
     if one.is_sequence:
         rows = remedy_rows(found, one.photos, protocol, threshold)
         remedies += [{"split": split} | row for row in rows]

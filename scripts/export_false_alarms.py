@@ -9,6 +9,7 @@ import pandas as pd
 from _job import start
 from hoglab.data.images import write_image
 from hoglab.data.tables import write_table
+from hoglab.detection.feedback import derived_name
 from hoglab.detection.photo_files import load_scans, load_sets
 from hoglab.evaluation.matching import Protocol
 from hoglab.evaluation.mistakes import cut_out, worst_false_alarms
@@ -29,8 +30,7 @@ mistakes = worst_false_alarms(found, photos, Protocol(**job["protocol"]), COUNT)
 rows = []
 for number, crop in enumerate(cut_out(mistakes, 1, LONGEST_SIDE)):
     photo, box, score = mistakes[number]
-    # The audit reads the photo's name back from the crop's, and stops validating on that photo.
-    name = f"{number:03}-from-{photo.path.stem}.png"
+    name = derived_name(number, photo.path)
     write_image(folder / "crops" / name, crop)
     rows.append([str(photo.path), *box.round(1), round(score, 4), name])
 columns = ["image", "x", "y", "width", "height", "score", "crop"]

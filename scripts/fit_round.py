@@ -8,7 +8,7 @@ from _job import start
 from hoglab.component import build
 from hoglab.detection.detector import Detector
 from hoglab.detection.photo_files import load_mined, load_training, load_windows, shard_of
-from hoglab.model_file import load, save
+from hoglab.model_file import save
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -23,6 +23,5 @@ scorer = build("detection", job["scorer"]).prepare(shape)
 windows = load_windows(files.windows)
 for earlier in range(round_index):
     windows.negatives.append(load_mined(shard_of(files.mined, earlier, round_index), scorer.mined))
-previous = load(files.previous[0]).scorer if round_index else None
-scorer.fit(windows, round_index, previous)
+scorer.fit(windows)
 save(Detector(scorer=scorer, min_size=shape.min_size), snakemake.output.detector)

@@ -26,8 +26,9 @@ files = dict(zip(job["features"], snakemake.input.features, strict=True))
 
 
 def validator(feature: str) -> Validator:
-    check_possible(load(files[feature]))
-    return Validator.of_shards(folds, shards[feature])
+    views = load(files[feature])
+    check_possible(views)
+    return Validator.of_shards(folds, views[0], shards[feature])
 
 
 metric = deciding_metric(job["metric"], folds)

@@ -17,9 +17,10 @@ job = start(snakemake)
 folds = Folds.load(snakemake.input.samples)
 shards = Shards(snakemake.input.vectors)
 classifier = build("classifiers", job["classifier"])
-outcome = Validator.of_shards(folds, shards, *map(load, snakemake.input.pca)).run(classifier)
-
 feature = load(snakemake.input.feature)[0]
+validator = Validator.of_shards(folds, feature, shards, *map(load, snakemake.input.pca))
+outcome = validator.run(classifier)
+
 model = ImageClassifier(
     classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
 )

@@ -17,5 +17,5 @@ files = snakemake.input
 shape = load_training(files.train).shape
 scorer = build("detection", job["scorer"]).prepare(shape)
 photos = load_sets(files.validation)["validation"].photos
-tuning = tune(scorer, job["sweep"], load_windows(files.windows), photos, shape)
+tuning = tune(scorer, job["sweep"], load_windows(files.windows), photos, shape, job["aspect"])
 Path(snakemake.output.tuning).write_text(json.dumps(tuning))

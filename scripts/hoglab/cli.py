@@ -146,7 +146,8 @@ def run(arguments: tuple[str, ...]) -> None:
 
     Targets and options after CONFIG go to Snakemake. All cores are used unless they say otherwise.
     """
-    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(list(arguments))]
+    # -P keeps a user's own random.py, say, from being imported in place of Python's.
+    command = [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(list(arguments))]
     os.execv(sys.executable, command)
 
 
@@ -161,12 +162,16 @@ def init(path: Path) -> None:
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:
+    given = [part for word in given for part in _option_and_value(word)]
     own = []
     if (place := _place_of_config(given)) is not None:
         config = given.pop(place)
         if not Path(config).is_file():
             raise InputError(f"{config} does not exist. `hoglab init` writes a config.")
         own += ["--configfile", str(Path(config).absolute())]
+        # Snakemake would keep only the last such option, so further files join this one.
+        if more := [at for at, word in enumerate(given) if word.startswith("--configfile")]:
+            given.insert(more[-1] + 1, own[1])
     if not any(word.startswith(_SETS_RESOURCES) for word in given):
         own += ["--cores", "all"]
     for index, word in enumerate(given[1:], start=1):
@@ -175,6 +180,10 @@ def snakemake_arguments(given: list[str]) -> list[str]:
             given[index] = str(packaged)
     # --snakefile takes one value, so a target that follows it is not swallowed.
     return [*own, "--snakefile", str(WORKFLOW / "Snakefile"), *given]
+
+
+def _option_and_value(word: str) -> list[str]:
+    return word.split("=", 1) if word.startswith(("--profile=", "--configfile")) else [word]
 
 
 def _place_of_config(given: list[str]) -> int | None:

@@ -16,6 +16,7 @@ from annotated_types import Ge, Gt, Le
 Count = Annotated[int, Ge(1)]
 Positive = Annotated[float, Gt(0)]
 Fraction = Annotated[float, Ge(0), Le(1)]
+Share = Annotated[float, Gt(0), Le(1)]
 Size = tuple[Count, Count]
 """Width and height in pixels."""
 

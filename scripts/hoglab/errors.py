@@ -1,7 +1,14 @@
 """The one error that is the user's to mend, and help with wording it."""
 
+import zlib
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+SIGNS_OF_DAMAGE = (
+    *(zlib.error, ArithmeticError, AttributeError, EOFError, LookupError),
+    *(MemoryError, OSError, RuntimeError, TypeError, ValueError),
+)
+"""What readers of binary formats raise on a broken file, besides errors of their own."""
 
 
 class InputError(ValueError):

@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from tokenize import TokenError
@@ -12,27 +11,12 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.component import FAMILIES, Component, find_class
-from hoglab.errors import InputError
+from hoglab.errors import SIGNS_OF_DAMAGE, InputError
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 4 * 2**30
 SHIPPED_FOLDER = Path(__file__).parent / "models"
 SHIPPED = ("pedestrian", "face")
-
-_SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    TokenError,
-    ArithmeticError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    MemoryError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 
 
 def save(model: Component | Sequence[Component], path: str | Path, compress: bool = False) -> None:
@@ -54,7 +38,7 @@ def load(model: str | Path) -> Any:
         return _read(path)
     except InputError:
         raise
-    except _SIGNS_OF_DAMAGE as error:
+    except (zipfile.BadZipFile, TokenError, *SIGNS_OF_DAMAGE) as error:
         raise InputError(
             f"{path} is damaged or is not a hoglab model ({error!r}). "
             "Copy it again, or rebuild it with the workflow."

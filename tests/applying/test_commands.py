@@ -219,3 +219,12 @@ def test_run_finds_a_config_that_follows_an_option(command):
     arguments = cli.snakemake_arguments(["--cores", "2", "mine.yaml"])
     assert arguments[:2] == ["--configfile", str(Path("mine.yaml").absolute())]
     assert arguments[-2:] == ["--cores", "2"]
+
+
+def test_run_keeps_its_config_under_a_second_one_and_finds_the_packaged_profile(command):
+    Path("mine.yaml").touch()
+    arguments = cli.snakemake_arguments(["mine.yaml", "--profile=slurm", "--configfile=more.yaml"])
+    assert arguments[-5:] == [
+        *("--profile", str(cli.WORKFLOW / "profiles" / "slurm")),
+        *("--configfile", str(Path("mine.yaml").absolute()), "more.yaml"),
+    ]

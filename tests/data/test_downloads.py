@@ -152,9 +152,15 @@ def test_the_workflow_downloads_once_and_then_watches_the_folder(mirror, tmp_pat
     train = {"images": "tud-campus/img1", "boxes": "tud-campus/gt/gt.txt"}
     studies = [{"name": "walkers", "task": "detect", "train": train}]
 
-    assert "CC BY-NC-SA" in run_workflow(tmp_path, studies, "data").stdout
+    assert "does not exist" in run_workflow(tmp_path, studies, "data", check=False).stdout
+    assert not mirror.requests, "a user's own folder may have a public set's name"
+
+    def run(**options):
+        return run_workflow(tmp_path, studies, "data", "--config", "download=true", **options)
+
+    assert "CC BY-NC-SA" in run().stdout
     assert len(mirror.requests) == 73
-    assert "Nothing to be done" in run_workflow(tmp_path, studies, "data").stdout
+    assert "Nothing to be done" in run().stdout
     (tmp_path / "tud-campus/img1/000007.jpg").write_bytes(b"damaged")
-    assert "000007.jpg is damaged" in run_workflow(tmp_path, studies, "data", check=False).stdout
+    assert "000007.jpg is damaged" in run(check=False).stdout
     assert len(mirror.requests) == 73

@@ -46,9 +46,8 @@ def test_dealing_keeps_groups_whole_and_classes_even(seed):
 
 
 def test_groupings_join_through_chains():
-    assert join_groups(np.array([0, 0, 1, 1, 2]), np.array([5, 6, 6, 7, 8])).tolist() == [0] * 4 + [
-        4
-    ]
+    joined = join_groups(np.array([0, 0, 1, 1, 2]), np.array([5, 6, 6, 7, 8]))
+    assert joined.tolist() == [0, 0, 0, 0, 1]
 
 
 def test_twins_mirrors_and_copies_share_a_fold(tmp_path):

@@ -7,6 +7,7 @@ from detection.toy_photos import write_crops, write_photos
 from hoglab.config.loading import load_config
 from hoglab.data.images import read_image, write_image
 from hoglab.detection.audit import Audit
+from hoglab.detection.feedback import derived_name, source_tag
 from hoglab.errors import InputError
 from hoglab.planning.jobs import job_parameters
 from hoglab.planning.plan import plan_study
@@ -66,9 +67,53 @@ def test_a_photo_whose_crop_is_fed_back_stops_validating(tmp_path):
     write_photos(tmp_path / "photos", 20)
     photo = audit(tmp_path, train=PHOTOS).validation["validation"].photos[0]
     (tmp_path / "sorted").mkdir()
-    write_image(tmp_path / f"sorted/000-from-{photo.path.name}", read_image(photo.path)[:30, :30])
+    write_image(tmp_path / "sorted" / derived_name(0, photo.path), read_image(photo.path)[:30, :30])
     done = audit(tmp_path, train=PHOTOS | {"negatives": "sorted"})
     assert photo.path.name in names(done.training.photos)
+
+
+def test_feedback_from_generated_scenes_only_trains_and_leaves_the_test_alone(tmp_path):
+    write_crops(tmp_path, 40)  # Positives and negatives share their names.
+    train = {"positives": "positives", "negatives": ["negatives", "sorted"]}
+    (tmp_path / "sorted").mkdir()
+    before = audit(tmp_path, train=train)
+    scenes = before.validation["validation"].photos
+    for number, scene in enumerate(scenes):
+        crop = read_image(scene.path)[1:]
+        write_image(tmp_path / "sorted" / derived_name(number, scene.path), crop)
+    after = audit(tmp_path, train=train)
+    assert names(after.tests["test"].photos) == names(before.tests["test"].photos)
+    assert after.training.crops == before.training.crops
+    assert sum(photo.path.parent.name == "sorted" for photo in after.training.photos) == len(scenes)
+    tags = {source_tag(scene.path) for scene in after.validation["validation"].photos}
+    assert tags.isdisjoint(source_tag(scene.path) for scene in scenes)
+
+
+def test_feedback_may_be_empty_but_not_of_another_class(tmp_path):
+    write_photos(tmp_path / "photos", 12)
+    (tmp_path / "sorted").mkdir()
+    (tmp_path / "more.csv").write_text("image,x,y,width,height,score,crop\n")
+    train = PHOTOS | {"boxes": ["photos.csv", "more.csv"], "negatives": "sorted"}
+    assert audit(tmp_path, train=train).left_out == [
+        (str(tmp_path / "sorted"), "the folder holds no images")
+    ]
+    for file, label in ("photos.csv", "bird"), ("more.csv", "cat"):
+        (tmp_path / file).write_text(f"image,class,x,y,width,height\n0.png,{label},1,1,30,30")
+    with pytest.raises(InputError, match="has no class 'bird'"):
+        audit(tmp_path, train=train)
+
+
+def test_photos_too_few_to_split_train_beside_crops(tmp_path):
+    write_crops(tmp_path, 40)
+    photos = write_photos(tmp_path / "photos", 3)
+    done = audit(tmp_path, train=PHOTOS | {"positives": "positives", "negatives": "negatives"})
+    assert names(photo for photo in done.training.photos if len(photo.boxes)) == names(photos)
+
+
+def test_every_held_out_crop_can_find_a_scene_among_few_backgrounds(tmp_path):
+    write_crops(tmp_path, 300, (32, 32))
+    done = audit(tmp_path, train={"positives": "positives", "negatives": "negatives"})
+    assert sum(len(scene.boxes) for scene in done.tests["test"].photos) > 30
 
 
 @pytest.mark.parametrize("negative_size", [(160, 120), (32, 32)], ids=["photos", "patches"])

@@ -5,11 +5,11 @@ from hoglab.data.annotations import Photo
 from hoglab.data.boxes import overlaps
 from hoglab.detection.boxes import centres
 from hoglab.detection.correlation import correlate, project
-from hoglab.detection.mining import Mined, cut_positives, is_background, random_background
+from hoglab.detection.mining import Mined, is_background, random_background
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.splitting import hold_out
 from hoglab.detection.suppression import suppress
-from hoglab.detection.window import Window
+from hoglab.detection.window import ObjectShape, Window
 from hoglab.errors import InputError
 
 WINDOW = Window(size=(24, 40), object_size=(16, 32), margin=4, colour=False)
@@ -51,17 +51,8 @@ def test_a_cut_window_holds_the_pixels_of_its_level(scale):
     image = np.random.default_rng(0).integers(0, 256, (240, 200), np.uint8)
     pyramid = Pyramid(image, WINDOW, 32)
     box = WINDOW.boxes_at(np.array([[7, 9]]), np.array([scale, scale]))
-    expected = pyramid.level(pyramid.level_size(scale))[9:49, 7:31]
-    assert np.abs(pyramid.cut(box, 0)[0].astype(int) - expected).max() <= 2
-
-
-def test_a_positive_knows_where_its_box_is():
-    image = np.zeros((200, 200), np.uint8)
-    image[40:104, 60:108] = 255
-    (window,), (box,) = cut_positives(Pyramid(image, WINDOW, 32), np.array([[60.0, 40, 48, 64]]))
-    rows, columns = np.nonzero(window > 127)
-    found = columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1
-    assert box == pytest.approx(found, abs=1)
+    expected = pyramid.level(pyramid.level_size(scale))[5:53, 3:35]  # With the margin.
+    assert np.abs(pyramid.cut(box)[0].astype(int) - expected).max() <= 2
 
 
 def test_scales_reach_from_the_least_size_to_the_whole_image():
@@ -102,5 +93,18 @@ def test_clips_stay_whole_and_a_long_one_is_cut_with_a_gap(seed):
     assert not set(clips[kept]) & set(clips[held])
 
     kept, held = hold_out(0 * clips, ones, nothing, 0.2, random)
-    assert held.sum() == 20
+    assert (held.sum(), kept.sum()) == (20, 75)
     assert np.abs(np.flatnonzero(kept)[:, None] - np.flatnonzero(held)).min() > 5
+
+
+@pytest.mark.parametrize("frames", [31, 71, 101, 333])
+def test_a_single_clip_gives_up_about_its_share(frames):
+    ones = np.ones(frames, int)
+    for seed in range(20):
+        kept, held = hold_out(0 * ones, ones, ones == 0, 0.2, np.random.default_rng(seed))
+        assert abs(held.mean() - 0.2) < 0.06 and (~kept & ~held).sum() <= 5
+
+
+def test_stray_clicks_do_not_set_the_least_size():
+    sides = np.r_[np.linspace(28, 50, 60), 2, 2, 3, 4]
+    assert ObjectShape.of(np.column_stack([sides, sides]), has_context=True).min_size == 28

@@ -64,7 +64,7 @@ def test_a_scan_scores_what_training_would_see(photos, classifier):
     scorer.floor_ = -np.inf
     found = scorer.scan(pyramid, -np.inf)
     found = found[found[:, 3] == found[0, 3]][::7]
-    windows = pyramid.cut(found[:, :4], scorer.window_.margin)
+    windows = pyramid.cut(found[:, :4])
     expected = classifier.decision_function(scorer.describe([windows]))
     assert found[:, 4] == pytest.approx(expected, rel=1e-3, abs=1e-3)
 

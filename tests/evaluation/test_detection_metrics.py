@@ -95,7 +95,7 @@ def test_no_detections_and_perfect_ones():
     photos = [photo([[0, 0, 9, 9]]), photo()]
     nothing = [np.empty((0, 5))] * 2
     assert measure(nothing, photos, Protocol()) == {"miss_rate": 1, "ap": 0}
-    assert np.isfinite(Curve.of(rank(nothing, photos, Protocol())).threshold_for(0.1))
+    assert np.isfinite(Curve.of(rank(nothing, photos, Protocol())).threshold_for(0.1, -4))
     perfect = [np.array([[0, 0, 9, 9, 1.0]]), nothing[0]]
     assert measure(perfect, photos, Protocol()) == {"miss_rate": 0, "ap": 1}
 
@@ -103,9 +103,14 @@ def test_no_detections_and_perfect_ones():
 @pytest.mark.parametrize("rate", [0.001, 0.1, 1, 100])
 def test_the_threshold_keeps_every_hit_that_the_rate_allows(rate):
     curve = Curve.of(rank(*random_scene(0), Protocol()))
-    point = curve.point_at(curve.threshold_for(rate))
+    point = curve.point_at(curve.threshold_for(rate, -100))
     assert curve.false_alarm_rate[point] <= rate
     assert curve.hits[point] == curve.hits[curve.false_alarm_rate <= rate].max()
+
+
+def test_without_false_alarms_the_threshold_keeps_a_margin_under_the_weakest_hit():
+    ranking = rank([np.array([[0, 0, 9, 9, 10.0]])], [photo([[0, 0, 9, 9]])], Protocol())
+    assert Curve.of(ranking).threshold_for(0.1, floor=-4) == 3
 
 
 def test_a_bootstrap_sample_is_the_metric_of_repeated_photos():

@@ -6,6 +6,7 @@ from skimage import data
 
 from hoglab.classifiers.acceptance import Sequential, Vote
 from hoglab.classifiers.bayes import NaiveBayes
+from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.classifiers.svm import Svm
 from hoglab.errors import InputError
 from hoglab.features.antifaces import Antifaces
@@ -52,12 +53,17 @@ def test_negatives_are_not_used_and_lighting_does_not_matter():
     np.testing.assert_allclose(feature.describe(2 * dim + 50), feature.describe(dim), atol=1e-3)
 
 
-@pytest.mark.parametrize("classifier", [Sequential(), Vote(), NaiveBayes(), Svm(kernel="rbf")])
-def test_a_constant_patch_is_rejected(classifier):
+@pytest.mark.parametrize("sign", [1, -1])  # A linear rule would accept one of the two.
+@pytest.mark.parametrize(
+    "classifier", [Sequential(), Vote(), NaiveBayes(), Svm(), Svm(kernel="rbf")]
+)
+def test_a_constant_patch_is_rejected(classifier, sign):
     feature = Antifaces().fit(PATCHES, LABELS)
+    feature.detectors_ *= sign
     classifier.fit(feature.transform(PATCHES), LABELS)
     constants = [np.full((19, 19), level, np.uint8) for level in (0, 77, 255)]
-    decisions = classifier.decision_function(feature.transform(constants))
+    model = ImageClassifier(classes=["other", "face"], feature=feature, classifier=classifier)
+    decisions = model.decision_function(constants)
     assert np.isfinite(decisions).all() and (decisions < 0).all()
 
 

@@ -44,5 +44,7 @@ def detect_in_clips(
         tally.tracks += remedies.tracker.confirmed if remedies.tracker else 0
     listing.close()
     if tally.faults:
-        raise InputError("\n  ".join(["Not every input could be read:", *sorted(tally.faults)]))
+        raise InputError(
+            "\n  ".join(["Not every input could be read:", *sorted(set(tally.faults))])
+        )
     return tally

@@ -5,7 +5,7 @@ import json
 from typing import TextIO
 
 from hoglab.applying.sightings import Sighting
-from hoglab.data.export import coco_results, mot_lines
+from hoglab.data.export import coco_results, id_from_name, mot_lines
 from hoglab.data.files import is_video
 from hoglab.data.tables import as_text
 
@@ -43,8 +43,6 @@ class MotListing(Listing):
 
 
 class CocoListing(Listing):
-    """An image's id is its name without the extension, as a number if it is one."""
-
     def __init__(self, file: TextIO, with_tracks: bool) -> None:
         super().__init__(file, with_tracks)
         self.separator = "\n"
@@ -52,8 +50,7 @@ class CocoListing(Listing):
 
     def add(self, sighting: Sighting) -> None:
         path = sighting.frame.path
-        stem = int(path.stem) if path.stem.isdecimal() else path.stem
-        image_id = sighting.frame.index if is_video(path) else stem
+        image_id = sighting.frame.index if is_video(path) else id_from_name(path)
         for result in coco_results(image_id, sighting.detections):
             self.file.write(self.separator + json.dumps(result))
             self.separator = ",\n"

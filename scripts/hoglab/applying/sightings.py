@@ -33,7 +33,11 @@ def watch(clip: Clip, detect: Detect, remedies: Remedies, faults: list[str]) -> 
         except InputError as error:
             faults.append(str(error))
             return None
-        return frame, image, detect(image, frame)
+        try:
+            return frame, image, detect(image, frame)
+        except InputError as error:
+            faults.append(f"{frame.path}: {error}")
+            return None
 
     label, total = (clip.paths[0].name, None) if clip.is_video else ("images", len(clip.paths))
     looks = ordered_map(look, _until_fault(clip.frames(), faults))

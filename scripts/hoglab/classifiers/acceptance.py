@@ -6,17 +6,14 @@ the configured scale less the one at which the sample would just be accepted.
 
 import math
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
-from annotated_types import Gt, Le
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier
+from hoglab.component import Share
 from hoglab.errors import InputError
 from hoglab.exhibits import Chart, Exhibit, Sheet
-
-Share = Annotated[float, Gt(0), Le(1)]
 
 
 @dataclass(kw_only=True, eq=False)

@@ -56,6 +56,11 @@ def winning_labels(decisions: Array) -> Array:
     return (decisions >= 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)
 
 
+def rejecting(decisions: Array, blank: Array) -> Array:
+    """Two-class decisions, with those for the `blank` samples made negative."""
+    return np.where(blank, np.minimum(decisions, -1), decisions) if blank.any() else decisions
+
+
 def by_bayes_rule(joint: Array) -> Array:
     """From (classes, N) logs of prior times density: log-odds, or log-posteriors for many."""
     return joint[1] - joint[0] if len(joint) == 2 else (joint - np.logaddexp.reduce(joint)).T

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.classifiers.base import Classifier, winning_labels
+from hoglab.classifiers.base import Classifier, rejecting, winning_labels
 from hoglab.component import Component
 from hoglab.data.images import as_image, read_image
 from hoglab.data.samples import DecodedFiles, ImageFiles, VectorRows, limit_size
@@ -72,7 +72,8 @@ class ImageClassifier(Labeller):
         return [self]
 
     def decide(self, batch: Sequence[Any]) -> Array:
-        return self.classifier.decision_function(self.feature.transform(batch))
+        vectors = self.feature.transform(batch)
+        return rejecting(self.classifier.decision_function(vectors), self.feature.is_blank(vectors))
 
 
 def confidence(decisions: Array) -> Array:

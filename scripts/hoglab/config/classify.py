@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from hoglab.component import Count, Size
+from hoglab.component import Count, Share, Size
 from hoglab.config.apply import Proposals
 from hoglab.config.checks import (
     Name,
@@ -119,7 +119,7 @@ class ClassifyStudy(Study):
     """The share that is set aside when there is no `test`."""
     max_side: Annotated[int, Ge(8)] | None = 320
     """Larger images are shrunk to this many pixels on their longer side."""
-    near_duplicates: Annotated[float, Gt(0), Le(1)] | None = 0.97
+    near_duplicates: Share | None = 0.97
     """Images of a class that correlate this well stay in one fold."""
     mirror: bool = True
     """Whether a mirrored image is still of its class, for `augment` and to make up crops."""
@@ -191,6 +191,13 @@ class ClassifyStudy(Study):
             raise InputError("proposals: train on `vectors` of the one feature that they have.")
         if self.train.vectors and (self.augment or self.validate_on == "distorted"):
             raise InputError("augment, validate_on: precomputed vectors cannot be distorted.")
+        sifts = [getattr(entry.component, "sift", None) for entry in self.features.values()]
+        alters = self.augment or self.validate_on == "distorted" or self.train.boxes
+        if alters and any(sift and sift.at == "files" for sift in sifts):
+            raise InputError(
+                "SIFT files describe whole, unchanged photos. With augment, validate_on or boxes, "
+                "set `sift: {at: keypoints}`."
+            )
         if self.test:
             self._match_test(self.test)
         return self

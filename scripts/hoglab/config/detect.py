@@ -31,7 +31,7 @@ from hoglab.model_file import SHIPPED, SHIPPED_FOLDER, load
 
 DEFAULT_SCORERS = ["channels"]
 
-Share = Annotated[float, Gt(0), Le(0.5)]
+HeldOut = Annotated[float, Gt(0), Le(0.5)]
 DataPaths = Annotated[
     list[DataPath], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 ]
@@ -105,9 +105,9 @@ class DetectStudy(Study):
     """What the best model is chosen by, on the validation photos."""
     false_alarms: Positive = 0.1
     """False alarms an image, on the validation photos, at which the default threshold is set."""
-    validation_share: Share = 0.2
+    validation_share: HeldOut = 0.2
     """The share of the training data that is held out to choose the model and its threshold."""
-    test_share: Share = 0.2
+    test_share: HeldOut = 0.2
     """The share that is set aside first when there is no `test`."""
 
     @field_validator("model")

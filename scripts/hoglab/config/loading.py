@@ -22,10 +22,12 @@ def _study(given: Any, info: ValidationInfo) -> Study | None:
     written = take(settings, "task")
     if written is None:
         raise InputError("the key 'task' is missing. Add `task: classify` or `task: detect`.")
-    settings["shards"] = take(settings, "shards", (info.data or {}).get("shards", 1))
+    above = info.data or {}
+    settings["shards"] = take(settings, "shards", above.get("shards", 1))
     task = choice(written, TASKS, "task")
     model = getattr(import_module(f"hoglab.config.{task}"), TASKS[task])
     assert isinstance(info.context, Places)
+    info.context.download = above.get("download", False)
     info.context.study = str(take(dict(settings), "name") or "")
     validate = partial(model.model_validate, context=info.context)
     return unless_optional(settings | {"task": task}, validate)
@@ -34,10 +36,12 @@ def _study(given: Any, info: ValidationInfo) -> Study | None:
 class Config(Strict):
     shards: Annotated[int, Ge(1), Le(1000)] = 1
     """The `shards` of every study that sets none."""
-    studies: Annotated[list[Annotated[Study, PlainValidator(_study)]], MinLen(1)]
-    """The studies to run."""
     data_dir: str = "."
     """Where the studies' relative paths start."""
+    download: bool = False
+    """Whether to fetch a public set that a study names, if `data_dir` lacks it."""
+    studies: Annotated[list[Annotated[Study, PlainValidator(_study)]], MinLen(1)]
+    """The studies to run."""
     pathvars: dict[str, str] = Field(default_factory=dict)
     """Snakemake's own key: `pathvars: {results: elsewhere}` moves the results."""
 

@@ -25,6 +25,7 @@ class Places:
 
     data_dir: Path
     results: Path
+    download: bool = False
     made_by_rules: dict[str, str] = field(default_factory=dict)
     """For a path that a rule provides, the output of that rule."""
     study: str = ""
@@ -37,7 +38,7 @@ class Places:
             self.made_by_rules[str(path)] = str(folder)
             return str(path)
         path = self.data_dir / Path(written).expanduser()
-        if stamp := self._download_stamp(path):
+        if self.download and (stamp := self._download_stamp(path)):
             self.made_by_rules[str(path)] = str(stamp)
             return str(path)
         path = path if path.exists() else _only_match(path)

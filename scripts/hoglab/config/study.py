@@ -17,6 +17,6 @@ class Study(Strict):
     optional: bool = False
     """Whether to leave the study out, with a notice, when a file that it needs is missing."""
     seed: Annotated[int, Ge(0), Le(2**31)] = 0
-    """Seeds the splits and the sampling."""
+    """Seeds the splits, and a classify study's crops and copies."""
     shards: Annotated[int, Ge(1), Le(1000)] = 1
     """Jobs to split each pass over the images into, so that a cluster's nodes can share it."""

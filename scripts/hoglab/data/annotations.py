@@ -54,6 +54,7 @@ def read_labelled_photos(
     boxes: str | Path,
     class_name: str | None = None,
     unlisted: Unlisted = "skip",
+    may_be_empty: bool = False,
 ) -> LabelledPhotos:
     """Pair the photos in a folder with the annotations in a file or folder."""
     images, boxes = Path(images), Path(boxes)
@@ -61,6 +62,8 @@ def read_labelled_photos(
     if not paths:
         raise InputError(f"{images} holds no images. Check the path.")
     format_name, records = read_records(boxes, [str(path.relative_to(images)) for path in paths])
+    if may_be_empty and not records:
+        return LabelledPhotos(format=format_name)
     matched = match_records(paths, images, records)
     if not matched:
         named = f"names photos such as '{records[0].name}'" if records else "names no photo"

@@ -10,6 +10,11 @@ from hoglab.arrays import Array, Boxes
 from hoglab.data.annotations import LabelledPhotos
 
 
+def id_from_name(path: Path) -> int | str:
+    """An image's name without the extension, as a number if it is one."""
+    return int(path.stem) if path.stem.isdecimal() else path.stem
+
+
 def coco_results(image_id: int | str, detections: Boxes, category_id: int = 1) -> list[dict]:
     return [
         {
@@ -31,7 +36,7 @@ def mot_lines(frame: int, detections: Boxes, tracks: Array | None = None) -> Ite
 
 
 def write_coco_results(path: str | Path, labelled: LabelledPhotos, found: Sequence[Boxes]) -> None:
-    """With the ids of the annotations where they have any; otherwise photos count from 1."""
+    """With the ids of the annotations where they have any, and otherwise `id_from_name`."""
     results = [
         result
         for image_id, detections in zip(_ids(labelled), found, strict=True)
@@ -51,5 +56,7 @@ def write_mot(path: str | Path, labelled: LabelledPhotos, found: Sequence[Boxes]
 def _ids(labelled: LabelledPhotos) -> list[int | str]:
     """Photos without an id of their own get numbers after the greatest in use."""
     own = [photo.id for photo in labelled.photos]
+    if all(id_ is None for id_ in own):
+        return [id_from_name(photo.path) for photo in labelled.photos]
     first_free = max((id_ for id_ in own if isinstance(id_, int)), default=0) + 1
     return [first_free + index if id_ is None else id_ for index, id_ in enumerate(own)]

@@ -5,7 +5,6 @@ struct a dict, and a struct array of several elements a list of dicts.
 """
 
 import math
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,20 +15,9 @@ import numpy as np
 import scipy.io
 import scipy.sparse
 
-from hoglab.errors import InputError, nearest_hint
+from hoglab.errors import SIGNS_OF_DAMAGE, InputError, nearest_hint
 
 MAX_VALUES = 2**29
-
-_SIGNS_OF_DAMAGE = (
-    scipy.io.matlab.MatReadError,
-    zlib.error,
-    LookupError,
-    MemoryError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 
 
 def variable_names(path: Path) -> list[str]:
@@ -66,7 +54,7 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except _SIGNS_OF_DAMAGE as error:
+    except (scipy.io.matlab.MatReadError, *SIGNS_OF_DAMAGE) as error:
         raise InputError(
             f"{path} cannot be read as a MATLAB file ({error}). Copy it or save it again."
         ) from error

@@ -7,7 +7,6 @@ import numpy as np
 from hoglab.arrays import Array, Image
 from hoglab.data.images import resize, to_grey
 
-THUMBNAIL_SIZE = (16, 16)
 MAX_GROUP_SHARE = 0.25
 """No group of look-alikes may hold more of its class than this, or no fair split is left."""
 
@@ -32,21 +31,15 @@ def deal(groups: Array, labels: Array, shares: Sequence[float], rng: np.random.G
 
 def join_groups(*groupings: Array) -> Array:
     """Samples are together if any grouping puts them together, however indirectly."""
-    joined = np.arange(len(groupings[0]))
-    numbered = [np.unique(grouping, return_inverse=True)[1] for grouping in groupings]
-    while True:
-        before = joined
-        for grouping in numbered:
-            least = np.full(len(joined), len(joined))
-            np.minimum.at(least, grouping, joined)
-            joined = least[grouping]
-        if np.array_equal(joined, before):
-            return joined
+    count = len(groupings[0])
+    numbered = (np.unique(one, return_index=True, return_inverse=True) for one in groupings)
+    leaders = np.concatenate([firsts[group_of] for _, firsts, group_of in numbered])
+    return _linked(np.tile(np.arange(count), len(groupings)), leaders, count)
 
 
-def thumbnail(image: Image) -> Array:
+def thumbnail(image: Image, side: int = 16) -> Array:
     """Zero mean and unit norm, so that the dot product of two is their correlation."""
-    small = resize(to_grey(image), THUMBNAIL_SIZE).astype(np.float32)
+    small = resize(to_grey(image), (side, side)).astype(np.float32)
     small -= small.mean()
     return small / max(float(np.linalg.norm(small)), 1e-6)
 
@@ -56,19 +49,24 @@ def look_alikes(thumbnails: Array, correlation: float) -> Array:
 
     Where all the images of a class resemble each other, the bar is raised until it can be split.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     count = len(thumbnails)
     first, second, likeness = _similar_pairs(thumbnails, correlation)
     for _ in range(10):
         kept = likeness >= correlation
-        links = coo_array((likeness[kept], (first[kept], second[kept])), shape=(count, count))
-        groups = connected_components(links, directed=False)[1]
+        groups = _linked(first[kept], second[kept], count)
         if np.bincount(groups).max() <= max(MAX_GROUP_SHARE * count, 2):
             return groups
         correlation = (1 + correlation) / 2
     return np.arange(count)
+
+
+def _linked(first: Array, second: Array, count: int) -> Array:
+    """A group for each of `count` samples, in which these pairs are together."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    return connected_components(links, directed=False)[1]
 
 
 def _similar_pairs(thumbnails: Array, correlation: float) -> list[Array]:

@@ -1,6 +1,6 @@
 """Antiface detectors at every pixel of every level, under any classifier of their responses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.classifiers.acceptance import Sequential, Share
+from hoglab.classifiers.acceptance import Sequential
 from hoglab.classifiers.base import Classifier
 from hoglab.classifiers.bayes import NaiveBayes
 from hoglab.compiled import kernel
-from hoglab.component import Count
+from hoglab.component import Count, Share
 from hoglab.detection.correlation import correlate
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.window import ObjectShape, Window, Windows
@@ -54,10 +54,9 @@ class AntifaceScorer(WindowScorer):
         width, height = self.feature.size or (max(round(side), 2) for side in derived)
         return Window(size=(width, height), object_size=(width, height), colour=False)
 
-    def fit(self, windows: Windows, round_index: int, previous: Self | None) -> Self:
-        patches = [patch for some in (windows.positives, *windows.negatives) for patch in some]
-        labels = (np.arange(len(patches)) < len(windows.positives)).astype(int)
-        responses = self.feature.fit(patches, labels).transform(patches)
+    def fit(self, windows: Windows) -> Self:
+        responses = self.describe([windows.positives, *windows.negatives])
+        labels = (np.arange(len(responses)) < len(windows.positives)).astype(int)
         random = slice(len(windows.positives), len(windows.positives) + len(windows.negatives[0]))
         # Each classifier learns from the windows that will reach it in a scan.
         reached = ~self.feature.is_blank(responses)
@@ -74,8 +73,10 @@ class AntifaceScorer(WindowScorer):
         self.floor_ = float(max(floor, scores[reached].min()))
         return self
 
-    def score_windows(self, windows: Array) -> Array:
-        return self._scores(self.feature.transform(list(windows)))
+    def describe(self, sets: Sequence[Array]) -> Array:
+        """Learns the detectors from the first set, which holds the positives."""
+        self.feature.fit(list(sets[0]), np.ones(len(sets[0]), int))
+        return self.feature.transform([patch for some in sets for patch in some])
 
     def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
         alone = not (self.classifier.pca or self.shortlist)

@@ -1,7 +1,6 @@
 """A detect study's first step: every image checked, and the data split for training and testing."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from hoglab.data.annotations import LabelledPhotos, Photo
 from hoglab.data.audit import inspect_images
 from hoglab.data.splits import thumbnail
 from hoglab.detection.boxes import with_aspect
+from hoglab.detection.feedback import source_tag, tag_of
 from hoglab.detection.photo_files import Sets
 from hoglab.detection.scenes import compose_scenes, with_patches_tiled
 from hoglab.detection.sources import LeftOut, for_training, images_in, read_source, shape_faults
@@ -25,9 +25,6 @@ GENERATED = "generated"
 """The `format` of scenes that were composed from crops."""
 LEAST_OBJECTS = 5
 NO_DATA: dict[str, Any] = {"images": None, "class_name": None, "positives": [], "negatives": []}
-
-_FED_BACK = re.compile(r"\d+-from-(?:scene\d+-)?(.+)")
-"""The name of a crop that `export_false_alarms` wrote, with its photo's."""
 
 
 @dataclass(eq=False)
@@ -46,7 +43,7 @@ class Audit:
 
     def run(self, scenes: Path) -> "Audit":
         """`scenes` is the folder for generated images."""
-        train = self.train or NO_DATA
+        train, self._scenes = self.train or NO_DATA, scenes
         labelled = read_source(train)
         self.tests: Sets = {
             split: read_source(source | {"class_name": source["class_name"] or labelled.class_name})
@@ -59,10 +56,11 @@ class Audit:
         self.training: TrainingSet | None = None
         shares = {} if self.test else {"test": self.test_share}
         shares["validation"] = self.validation_share
-        if labelled.photos:
+        too_few = sum(len(photo.boxes) > 0 for photo in labelled.photos) < LEAST_OBJECTS
+        if labelled.photos and not (too_few and crops and backgrounds):
             held = self._split_photos(labelled, crops, backgrounds, shares)
         else:
-            held = self._split_crops(crops, backgrounds, shares, scenes) if self.train else {}
+            held = self._split_crops(labelled, crops, backgrounds, shares) if self.train else {}
         self.validation: Sets = {"validation": held.pop("validation")} if held else {}
         self.tests |= held
         for split, one in (self.validation | self.tests).items():
@@ -83,12 +81,12 @@ class Audit:
         self, labelled: LabelledPhotos, train: dict[str, Any]
     ) -> tuple[list[Photo], list[Photo]]:
         """Decode everything, and drop copies from training. Gives the crops and the backgrounds."""
-        crops, backgrounds = images_in(train["positives"]), images_in(train["negatives"])
+        crops = images_in(train["positives"], self.left_out)
+        backgrounds = images_in(train["negatives"], self.left_out)
         tested = [photo.path for one in self.tests.values() for photo in one.photos]
         paths = [*tested, *(photo.path for photo in labelled.photos), *crops, *backgrounds]
         self._facts = {facts.path: facts for facts in inspect_images(list(dict.fromkeys(paths)))}
-        matches = (_FED_BACK.fullmatch(path.stem) for path in [*crops, *backgrounds])
-        self._fed_back = {match[1] for match in matches if match}
+        self._fed_back = set(filter(None, map(source_tag, [*crops, *backgrounds])))
         seen = {self._facts[path].digest: f"a test photo: {path}" for path in tested}
 
         def is_new(path: Path) -> bool:
@@ -126,21 +124,27 @@ class Audit:
         return {split: replace(labelled, photos=part) for split, part in held.items()}
 
     def _split_crops(
-        self, crops: list[Photo], backgrounds: list[Photo], shares: dict[str, float], scenes: Path
+        self,
+        labelled: LabelledPhotos,
+        crops: list[Photo],
+        backgrounds: list[Photo],
+        shares: dict[str, float],
     ) -> Sets:
+        """Any `labelled` photos are too few to split, and all train."""
         self._check_count(crops)
         crops, held_crops = self._hold_out(crops, shares)
         backgrounds, held_backgrounds = self._hold_out(backgrounds, shares)
         if not backgrounds or not all(held_backgrounds.values()):
             raise InputError("There are too few `negatives` to hold some out. Add a few more.")
         shape = self._shape(crops, has_context=False)
-        backgrounds = with_patches_tiled(backgrounds, shape, scenes / "train")
-        self.training = TrainingSet(backgrounds, self._usable(crops, shape), shape)
+        backgrounds = with_patches_tiled(backgrounds, shape, self._scenes / "train")
+        photos = [for_training(one, shape, self.aspect, self.left_out) for one in labelled.photos]
+        self.training = TrainingSet(photos + backgrounds, self._usable(crops, shape), shape)
         held = {}
         for split in shares:
-            canvases = with_patches_tiled(held_backgrounds[split], shape, scenes / split)
+            canvases = with_patches_tiled(held_backgrounds[split], shape, self._scenes / split)
             paths = [crop.path for crop in held_crops[split]]
-            composed = compose_scenes(paths, canvases, shape, scenes / split, self.seed)
+            composed = compose_scenes(paths, canvases, shape, self._scenes / split, self.seed)
             held[split] = LabelledPhotos(composed, format=GENERATED)
         return held
 
@@ -149,13 +153,15 @@ class Audit:
     ) -> tuple[list[Photo], dict[str, list[Photo]]]:
         random = np.random.default_rng(self.seed)
         held: dict[str, list[Photo]] = {split: [] for split in shares}
-        if not photos:
-            return [], held
+        fed_back = [photo for photo in photos if source_tag(photo.path)]
+        if not (photos := [photo for photo in photos if not source_tag(photo.path)]):
+            return fed_back, held
         thumbnails = np.array([thumbnail(self._facts[photo.path].thumbnail) for photo in photos])
         clips = np.zeros(len(photos), int) if is_sequence else clips_of(thumbnails)
         objects = np.array([len(photo.boxes) for photo in photos])
         # A photo that a training crop came from can no longer judge the model.
-        pinned = np.array([photo.path.stem in self._fed_back for photo in photos])
+        tags = self._fed_back
+        pinned = np.array([bool(tags) and tag_of(photo.path) in tags for photo in photos])
         rest = np.arange(len(photos))
         for split, share in shares.items():
             if len(rest):
@@ -164,7 +170,7 @@ class Audit:
                 reason = f"a neighbouring frame of a {split} photo"
                 self.left_out += [(str(photos[index].path), reason) for index in rest[~kept & ~out]]
                 rest = rest[kept]
-        return [photos[index] for index in rest.tolist()], held
+        return [photos[index] for index in rest.tolist()] + fed_back, held
 
     def _shape(self, photos: Sequence[Photo], has_context: bool) -> ObjectShape:
         positives = [photo for photo in photos if len(photo.boxes)]

@@ -14,9 +14,9 @@ from hoglab.detection.channel_image import ChannelImage
 from hoglab.detection.lessons import teach
 from hoglab.detection.mining import is_background, random_background
 from hoglab.detection.network import Layer, Network
-from hoglab.detection.pyramid import Pyramid
+from hoglab.detection.pyramid import Pyramid, check_scannable
 from hoglab.detection.scorer import Scorer
-from hoglab.detection.verifier import Verifier
+from hoglab.detection.verifier import LEAST_SCORE, Verifier
 from hoglab.detection.views import Jitter, View, Views, jittered, vary
 from hoglab.detection.window import ObjectShape, Window
 from hoglab.errors import InputError
@@ -65,7 +65,9 @@ class BoostedChannels(Scorer):
         return _window(shape, CASCADE_AREAS, CELL, least_side=2 * CELL)
 
     def train(self, training: "TrainingSet") -> Self:
-        shape = training.shape
+        shape, self.floor_ = training.shape, LEAST_SCORE
+        for photo in training.photos:  # Training sees only pieces, so it would not notice.
+            check_scannable(photo.size, self.window_, shape.min_size)
         window = _window(shape, VERIFIER_AREAS, 2 * CELL, least_side=12 * CELL)
         height = window.object_size[1]
         softness = max(1.0, height * math.sqrt(2) / shape.typical_size)

@@ -63,7 +63,6 @@ class HogScorer(WindowScorer):
             size=(across * self.cell, down * self.cell),
             object_size=object_size,
             margin=margin,
-            negative_margin=margin,
             colour=self.colour and shape.colour,
         )
 
@@ -71,7 +70,7 @@ class HogScorer(WindowScorer):
     def cells(self) -> Size:
         return self.window_.size[0] // self.cell, self.window_.size[1] // self.cell
 
-    def fit(self, windows: Windows, round_index: int, previous: Self | None) -> Self:
+    def fit(self, windows: Windows) -> Self:
         vectors = self.describe([windows.positives, *windows.negatives])
         positives = len(windows.positives)
         self.classifier.fit(vectors, (np.arange(len(vectors)) < positives).astype(int))

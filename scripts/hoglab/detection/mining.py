@@ -12,7 +12,6 @@ import numpy as np
 from hoglab.arrays import Array, Boxes
 from hoglab.data.boxes import overlaps
 from hoglab.data.images import read_image
-from hoglab.detection.boxes import around
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.scorer import Scorer
 from hoglab.detection.window import Window, Windows
@@ -54,45 +53,30 @@ def first_windows(
     photos, min_size = training.photos, training.shape.min_size
     counts = np.diff(np.linspace(0, negatives, len(photos) + 1).astype(int))
 
-    def from_photo(index: int) -> tuple[Array, Boxes, Array]:
+    def from_photo(index: int) -> tuple[Array, Array]:
         photo, random = photos[index], np.random.default_rng(index)
         pyramid = Pyramid(read_image(photo.path), window, min_size)
         places = random_background(photo, window.aspect, min_size, counts[index], overlap, random)
-        return *cut_positives(pyramid, photo.boxes), pyramid.cut(places, window.negative_margin)
+        return pyramid.cut(window.anchors(photo.boxes)), pyramid.cut(places)
 
     parts = list(progress(ordered_map(from_photo, range(len(photos))), "cutting", len(photos)))
     crops = list(ordered_map(lambda path: cut_crop(path, window), training.crops))
-    positives = np.concatenate([part[0] for part in [*parts, *crops]])
-    boxes = np.concatenate([part[1] for part in [*parts, *crops]])
+    positives = np.concatenate([*(objects for objects, _ in parts), *crops])
     if mirror:
-        mirrored = boxes.copy()
-        mirrored[:, 0] = positives.shape[2] - boxes[:, 0] - boxes[:, 2]
         positives = np.concatenate([positives, positives[:, :, ::-1]])
-        boxes = np.concatenate([boxes, mirrored])
-    backgrounds = np.concatenate([part[2] for part in parts])
+    backgrounds = np.concatenate([places for _, places in parts])
     if not len(backgrounds):
         raise InputError("The photos show no background. Add a folder of `negatives`.")
-    return Windows(positives, boxes, [backgrounds])
+    return Windows(positives, [backgrounds])
 
 
-def cut_positives(
-    pyramid: Pyramid, boxes: Boxes, border: int = cv2.BORDER_REPLICATE
-) -> tuple[Array, Boxes]:
-    """A window round each box, and the box in that window's pixels."""
-    window = pyramid.window
-    anchors = window.anchors(boxes)
-    middles = np.tile(np.divide(window.cut_size(window.margin), 2), (len(boxes), 1))
-    inside = around(middles, boxes[:, 2:4] * window.object_size / anchors[:, 2:4])
-    return pyramid.cut(anchors, window.margin, border), inside
-
-
-def cut_crop(path: Path, window: Window) -> tuple[Array, Boxes]:
-    """As `cut_positives`, for an image that the object fills.
+def cut_crop(path: Path, window: Window) -> Array:
+    """The one window of an image that the object fills.
 
     Its margin is a reflection: a smeared edge would tell positives from negatives at a glance.
     """
     pyramid = Pyramid(read_image(path), window, min_size=1)
-    return cut_positives(pyramid, np.array([[0, 0, *pyramid.size]], float), cv2.BORDER_REFLECT)
+    return pyramid.cut(window.anchors(np.array([[0.0, 0, *pyramid.size]])), cv2.BORDER_REFLECT)
 
 
 def is_background(boxes: Boxes, photo: "Photo", overlap: float) -> Array:
@@ -131,9 +115,9 @@ def mine(scorer: Scorer, photos: Sequence["Photo"], min_size: float, quota: Quot
         pyramid = Pyramid(read_image(photo.path), window, min_size)
         found = scorer.detect(pyramid, -math.inf)
         false = found[is_background(found, photo, quota.overlap)][: quota.per_image]
-        return Mined(pyramid.cut(false, window.negative_margin), false[:, 4])
+        return Mined(pyramid.cut(false), false[:, 4])
 
-    parts, held = [Mined(window.empty(0, window.negative_margin), np.empty(0))], 0
+    parts, held = [Mined(window.empty(0), np.empty(0))], 0
     for part in progress(ordered_map(from_photo, photos), "mining", len(photos)):
         parts.append(part)
         held += len(part.scores)

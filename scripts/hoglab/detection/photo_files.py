@@ -46,14 +46,12 @@ def load_sets(*paths: str | Path) -> Sets:
 def save_windows(folder: str | Path, windows: Windows) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     np.save(f"{folder}/positives.npy", windows.positives)
-    np.save(f"{folder}/boxes.npy", windows.boxes)
     np.save(f"{folder}/negatives.npy", windows.negatives[0])
 
 
 def load_windows(folder: str | Path) -> Windows:
-    names = "positives", "boxes", "negatives"
-    positives, boxes, negatives = (np.load(f"{folder}/{name}.npy", "r") for name in names)
-    return Windows(positives, boxes, [negatives])
+    positives, negatives = (np.load(f"{folder}/{n}.npy", "r") for n in ("positives", "negatives"))
+    return Windows(positives, [negatives])
 
 
 def save_mined(path: str | Path, mined: Mined) -> None:

@@ -17,6 +17,14 @@ OVERHANG = 1.1
 """How much larger than the image an object may be, so that one which fills it is found."""
 
 
+def check_scannable(size: Size, window: Window, min_size: float) -> None:
+    if (window.object_size[1] / min_size) ** 2 * size[0] * size[1] > MAX_LEVEL_PIXELS:
+        raise InputError(
+            f"Finding objects of {min_size:g} px would enlarge a {size[0]}x{size[1]} image past "
+            f"the limit of {MAX_LEVEL_PIXELS // 10**6} megapixels. Raise the least size (min_size)."
+        )
+
+
 class Pyramid:
     """Levels for scanning and windows for training, resampled alike so that they agree.
 
@@ -34,14 +42,9 @@ class Pyramid:
 
     def scales(self, per_octave: int) -> Array:
         """Falling factors: from where the smallest object fits the window, to the largest."""
+        check_scannable(self.size, self.window, self.min_size)
         first = self.window.object_size[1] / self.min_size
         last = max(np.divide(self.window.object_size, self.size)) / OVERHANG
-        if first**2 * self.size[0] * self.size[1] > MAX_LEVEL_PIXELS:
-            raise InputError(
-                f"Finding objects of {self.min_size:g} px would enlarge a {self.size[0]}x"
-                f"{self.size[1]} image past the limit of {MAX_LEVEL_PIXELS // 10**6} megapixels. "
-                "Raise the least size (min_size)."
-            )
         count = math.floor(per_octave * math.log2(first / last)) + 1
         return first * 2.0 ** (-np.arange(max(count, 0)) / per_octave)
 
@@ -57,10 +60,10 @@ class Pyramid:
             return source
         return cv2.resize(source, size, interpolation=cv2.INTER_LINEAR)
 
-    def cut(self, anchors: Boxes, margin: int, border: int = cv2.BORDER_REPLICATE) -> Array:
+    def cut(self, anchors: Boxes, border: int = cv2.BORDER_REPLICATE) -> Array:
         """A window round each box, which must have the object's shape (`Window.anchors`)."""
-        size = self.window.cut_size(margin)
-        windows = self.window.empty(len(anchors), margin)
+        size = self.window.cut_size
+        windows = self.window.empty(len(anchors))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         steps = anchors[:, 2:4] / self.window.object_size
         for index, (centre, step) in enumerate(zip(centres(anchors), steps, strict=True)):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -11,9 +12,12 @@ from hoglab.arrays import Array, Image
 from hoglab.data.annotations import Photo
 from hoglab.data.boxes import intersections
 from hoglab.data.images import image_size, read_image, resize, to_grey, to_rgb, write_image
+from hoglab.detection.feedback import derived_name
 from hoglab.detection.window import ObjectShape
 
 MOST_OBJECTS = 12
+MOST_SCENES = 200
+"""Backgrounds are used again only up to this many scenes."""
 SIZE_RANGE = 3
 """Objects are pasted at up to this many times the least size."""
 MOST_TILT = 8
@@ -26,12 +30,13 @@ MOSAIC_SIDE = 8
 def compose_scenes(
     crops: Sequence[Path], backgrounds: Sequence[Photo], shape: ObjectShape, folder: Path, seed: int
 ) -> list[Photo]:
-    """One scene for each background, saved in `folder`. No crop is used twice."""
+    """Scenes saved in `folder`: one for each background, or more if the crops need them."""
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(seed)
-    shares = np.array_split(random.permutation(len(crops)), len(backgrounds))
+    count = max(len(backgrounds), min(math.ceil(len(crops) / MOST_OBJECTS), MOST_SCENES))
+    shares = np.array_split(random.permutation(len(crops)), count)
     scenes = []
-    for number, (background, share) in enumerate(zip(backgrounds, shares, strict=True)):
+    for number, (background, share) in enumerate(zip(cycle(backgrounds), shares)):
         image = _read(background.path, shape).astype(np.float32)
         boxes = np.empty((0, 4))
         for index in share[:MOST_OBJECTS]:
@@ -40,7 +45,7 @@ def compose_scenes(
             if box is not None:
                 _paste(crop, image, box, random)
                 boxes = np.vstack([boxes, box])
-        path = folder / f"scene{number}-{background.path.stem}.png"
+        path = folder / derived_name(number, background.path)
         write_image(path, image.round().astype(np.uint8))
         scenes.append(Photo(path, background.size, boxes, np.empty((0, 4))))
     return scenes

@@ -43,7 +43,7 @@ class Scorer(Component):
     def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
         """(N, 5) boxes in the image with scores of at least `threshold`, before suppression.
 
-        A scorer has a floor of its own, so `-inf` gives only the candidates worth a curve.
+        Training sets `floor_`, a least score, so `-inf` gives only the candidates worth a curve.
         """
         raise NotImplementedError
 

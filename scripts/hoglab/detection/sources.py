@@ -13,7 +13,6 @@ from hoglab.data.boxes import overlaps
 from hoglab.data.files import list_images
 from hoglab.detection.boxes import with_aspect
 from hoglab.detection.window import ObjectShape, anchors
-from hoglab.errors import InputError
 
 LeftOut = list[tuple[str, str]]
 
@@ -28,10 +27,13 @@ def read_source(source: dict[str, Any]) -> LabelledPhotos:
     """The photos of `images`, with the boxes of every file in `boxes`."""
     if not source["images"]:
         return LabelledPhotos(class_name=source["class_name"])
-    first, *more = (
-        read_labelled_photos(source["images"], boxes, source["class_name"], source["unlisted"])
-        for boxes in source["boxes"]
-    )
+    images, (main, *others) = source["images"], source["boxes"]
+    first = read_labelled_photos(images, main, source["class_name"], source["unlisted"])
+    more = [
+        read_labelled_photos(images, boxes, first.class_name, "empty", may_be_empty=True)
+        for boxes in others
+    ]
+    first.left_out += [entry for labelled in more for entry in labelled.left_out]
     by_path = {photo.path: photo for photo in first.photos}
     for extra in (photo for labelled in more for photo in labelled.photos):
         if photo := by_path.get(extra.path):
@@ -44,11 +46,11 @@ def read_source(source: dict[str, Any]) -> LabelledPhotos:
     return first
 
 
-def images_in(folders: Iterable[str]) -> list[Path]:
+def images_in(folders: Iterable[str], left_out: LeftOut) -> list[Path]:
     paths = []
     for folder in folders:
         if not (found := list_images(folder)):
-            raise InputError(f"{folder} holds no images. Check the path.")
+            left_out.append((folder, "the folder holds no images"))
         paths += found
     return paths
 

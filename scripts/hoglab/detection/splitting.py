@@ -28,19 +28,22 @@ def hold_out(
     """Masks of the images to keep and to hold out. Those in neither lie between the two.
 
     Whole clips are drawn until they hold `share` of the images and of the `objects` (a count for
-    each image). A clip longer than that is cut into stretches. `pinned` images are always kept.
+    each image). A clip longer than that is cut into stretches, and its ends are drawn first, since
+    they cost one gap and not two. `pinned` images are always kept.
     """
     wanted = math.ceil(share * len(clips))
     order = np.argsort(clips, kind="stable")
     whole = np.split(order, np.flatnonzero(np.diff(clips[order])) + 1)
-    stretches = [clip[at : at + wanted] for clip in whole for at in range(0, len(clip), wanted)]
+    cut = [np.array_split(clip, max(1, round(len(clip) / wanted))) for clip in whole]
+    stretches = [stretch for clip in cut for stretch in clip]
+    is_inner = [0 < place < len(clip) - 1 for clip in cut for place in range(len(clip))]
     held = np.zeros(len(clips), bool)
     images = found = 0
     total = objects.sum()
-    for index in random.permutation(len(stretches)):
+    for index in sorted(random.permutation(len(stretches)), key=is_inner.__getitem__):
         stretch = stretches[index]
         inside = objects[stretch].sum()
-        needed = images < wanted or (found < share * total / 2 and inside > 0)
+        needed = images + len(stretch) / 2 < wanted or (found < share * total / 2 and inside > 0)
         leaves_enough = found + inside <= total * (1 + share) / 2
         if needed and leaves_enough and not pinned[stretch].any():
             held[stretch], images, found = True, images + len(stretch), found + inside

@@ -10,6 +10,8 @@ from hoglab.detection.boxes import around, centres
 
 SMALLEST_SHARE = 0.02
 """The share of training boxes that may be smaller than the least size scanned."""
+STRAY_PIXELS, STRAY_SHARE = 4, 1 / 8
+"""A box under this height, or this share of the typical one, is taken for a stray click."""
 MOST_CROP_AREA = 64 * 64
 
 
@@ -32,7 +34,10 @@ class ObjectShape:
     def of(cls, sizes: Array, has_context: bool) -> "ObjectShape":
         """From the (N, 2) widths and heights of the training boxes."""
         aspect = float(np.median(sizes[:, 0] / sizes[:, 1]))
-        least, typical = np.quantile(fitted_heights(sizes, aspect), [SMALLEST_SHARE, 0.5])
+        heights = fitted_heights(sizes, aspect)
+        typical = np.median(heights)
+        plausible = heights >= min(typical, max(STRAY_PIXELS, STRAY_SHARE * typical))
+        least = np.quantile(heights[plausible], SMALLEST_SHARE)
         if not has_context:  # How large crops were saved says nothing of photos.
             least = min(least, np.sqrt(MOST_CROP_AREA / aspect))
         return cls(aspect, max(1.0, float(round(least))), float(typical), has_context)
@@ -51,9 +56,7 @@ class Window(Component):
     size: Size
     object_size: tuple[float, float]
     margin: int = 0
-    """Extra pixels on each side of a positive: for the features' border, and for jitter."""
-    negative_margin: int = 0
-    """Extra pixels on each side of a negative."""
+    """Extra pixels on each side of a cut window, for the features' border."""
     colour: bool = True
     """Whether pixels come as RGB or as grey, whichever the image was."""
 
@@ -61,12 +64,13 @@ class Window(Component):
     def aspect(self) -> float:
         return self.object_size[0] / self.object_size[1]
 
-    def cut_size(self, margin: int) -> Size:
-        return self.size[0] + 2 * margin, self.size[1] + 2 * margin
+    @property
+    def cut_size(self) -> Size:
+        return self.size[0] + 2 * self.margin, self.size[1] + 2 * self.margin
 
-    def empty(self, count: int, margin: int) -> Array:
+    def empty(self, count: int) -> Array:
         """Room for this many cut windows."""
-        width, height = self.cut_size(margin)
+        width, height = self.cut_size
         return np.empty((count, height, width, *([3] if self.colour else [])), np.uint8)
 
     def anchors(self, boxes: Boxes) -> Boxes:
@@ -86,11 +90,9 @@ class Windows:
     """uint8 pixels to train on: (N, height, width, 3), or (N, height, width) if grey."""
 
     positives: Array
-    """Each with `Window.margin`; mirrored ones are included if the scorer asks for them."""
-    boxes: Boxes
-    """Each positive's true box in its own pixels, margin included: a target for regression."""
+    """Mirrored ones are included if the scorer asks for them."""
     negatives: list[Array]
-    """With `Window.negative_margin`: the random ones, then those mined after each round.
+    """The random ones, then those mined after each round.
 
     The arrays may be mapped from disk, so go through them in pieces.
     """
@@ -104,8 +106,3 @@ def fitted_heights(sizes: Array, aspect: float) -> Array:
     """Heights at one aspect for boxes of any. The longer side, the steadier, counts for more."""
     height_weight = 1 / (1 + aspect**2)
     return sizes[:, 1] ** height_weight * (sizes[:, 0] / aspect) ** (1 - height_weight)
-
-
-def trim(windows: Array, pixels: int) -> Array:
-    """A view of cut windows without this many pixels on each side."""
-    return windows[:, pixels : windows.shape[1] - pixels, pixels : windows.shape[2] - pixels]

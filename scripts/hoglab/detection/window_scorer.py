@@ -1,6 +1,5 @@
 """Scorers that learn from cut windows, in rounds with hard-negative mining between them."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
@@ -35,8 +34,8 @@ class WindowScorer(Scorer):
     negative_overlap: Fraction = 0.1
     """A window is background if its IoU with every true box is under this."""
 
-    def fit(self, windows: Windows, round_index: int, previous: Self | None) -> Self:
-        """Learn round `round_index` of `rounds`, from 0. `previous` is the round before."""
+    def fit(self, windows: Windows) -> Self:
+        """Learn afresh from all the windows so far."""
         raise NotImplementedError
 
     def describe(self, sets: Sequence[Array]) -> Array:
@@ -45,10 +44,10 @@ class WindowScorer(Scorer):
 
     def train(self, training: "TrainingSet") -> Self:
         windows = self.first_windows(training)
-        self.fit(windows, 0, None)
-        for round_index in range(1, self.rounds):
+        self.fit(windows)
+        for _ in range(1, self.rounds):
             windows.negatives.append(self.mine(training, training.photos).windows)
-            self.fit(windows, round_index, copy.copy(self))
+            self.fit(windows)
         return self
 
     def first_windows(self, training: "TrainingSet") -> Windows:

@@ -68,16 +68,17 @@ class Curve:
         least = min(0.5 / max(self.objects, 1), misses.max())
         return float(np.prod(np.maximum(misses, least)) ** (1 / len(misses)))
 
-    def threshold_for(self, rate: float) -> float:
+    def threshold_for(self, rate: float, floor: float) -> float:
         """A threshold with all the hits that `rate` false positives an image allow.
 
-        It lies halfway between the weakest such hit and the next false alarm.
+        It lies halfway between the weakest such hit and the next false alarm. Where there is
+        none, the least score that a candidate can have, the `floor`, stands for it.
         """
         point = int(np.searchsorted(self.hits, self.hits[self.last_within(rate)]))
-        scores = self.thresholds[max(point, 1) : point + 2]
+        below = np.append(self.thresholds, floor)[point + 1]
         if point == 0:
-            return float(np.nextafter(np.float32(scores[0]), np.inf)) if len(scores) else 0.0
-        return float(scores.mean())
+            return float(np.nextafter(np.float32(below), np.inf))
+        return float(self.thresholds[point] + below) / 2
 
 
 METRICS: dict[str, tuple[Claims, Callable[[Curve], float]]] = {

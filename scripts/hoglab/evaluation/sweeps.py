@@ -83,7 +83,7 @@ class Sweep:
         return True
 
     def _joined(self, best: list[Point]) -> list[Point]:
-        """The best value of every setting together, if that is possible."""
+        """The classifier's best values together, on the best of the feature's points."""
         features = [point for point in best if not point.changes]
         feature = max(features, key=self._merit).feature if features else self.feature
         point = Point("", None, feature, {k: v for p in best for k, v in p.changes.items()})

@@ -6,11 +6,12 @@ from copy import copy
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.classifiers.base import Classifier
+from hoglab.classifiers.base import Classifier, rejecting
 from hoglab.classifiers.comparing import ComparingClassifier
 from hoglab.data.folds import Folds
 from hoglab.data.shards import Shards, take_rows
 from hoglab.evaluation.outcome import Outcome
+from hoglab.features.base import Feature
 from hoglab.features.pca import Pca
 
 USUAL_PCA = 20
@@ -72,8 +73,10 @@ class Validator:
         final: Array,
         vectors: Callable[[int], Array] | None = None,
         pca: Pca | None = None,
+        blank: Array | None = None,
     ) -> None:
         self.folds = folds
+        self.blank = np.zeros(len(final), bool) if blank is None else blank
         self.final = View(final, folds, pca)
         self.views = {
             fold: View(vectors(fold), folds) if vectors else self.final
@@ -81,9 +84,12 @@ class Validator:
         }
 
     @classmethod
-    def of_shards(cls, folds: Folds, shards: Shards, pca: Pca | None = None) -> "Validator":
+    def of_shards(
+        cls, folds: Folds, feature: Feature, shards: Shards, pca: Pca | None = None
+    ) -> "Validator":
         by_fold = (lambda fold: shards.view(fold + 1)) if shards.views > 1 else None
-        return cls(folds, shards.view(), by_fold, pca)
+        final = shards.view()
+        return cls(folds, final, by_fold, pca, feature.is_blank(final))
 
     def run(self, classifier: Classifier, whole: bool = True) -> Outcome:
         """Validate a classifier, and leave it fitted on all the training rows."""
@@ -96,9 +102,9 @@ class Validator:
         train, test = folds.rows("train"), folds.rows("test")
         final = self.final.decide(classifier, folds.fitting(), np.append(train, test), whole)
         decisions = {
-            "train": final[: len(train)],
-            "validation": held_out[np.argsort(rows)],
-            "test": final[len(train) :],
+            "train": rejecting(final[: len(train)], self.blank[train]),
+            "validation": rejecting(held_out, self.blank[rows])[np.argsort(rows)],
+            "test": rejecting(final[len(train) :], self.blank[test]),
         }
         width = self.final.vectors.shape[1]
         reduced = classifier.pca or min(width, USUAL_PCA)

@@ -21,9 +21,10 @@ def tune(
     windows: Windows,
     photos: list[Photo],
     shape: ObjectShape,
+    aspect: float | None,
 ) -> dict[str, Any]:
     """Sweep against windows of the validation `photos`. Gives the results as plain data."""
-    usable = [for_training(photo, shape, None, []) for photo in photos]
+    usable = [for_training(photo, shape, aspect, []) for photo in photos]
     held = (
         replace(scorer, mirror=False).prepare(shape).first_windows(TrainingSet(usable, [], shape))
     )

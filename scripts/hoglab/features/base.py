@@ -61,6 +61,10 @@ class Feature(Component):
                 vectors[index] = row
         return vectors
 
+    def is_blank(self, vectors: Array) -> Array:
+        """Which vectors stand for an image with nothing in it, which no classifier may accept."""
+        return np.zeros(len(vectors), bool)
+
     def as_picture(self, vector: Array) -> Array | None:
         """The vector as an image, if its values are pixels. PCA's axes are then drawn as such."""
         return None

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
 from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Image
-from hoglab.data.images import resize, to_grey
+from hoglab.data.splits import thumbnail
 from hoglab.features.base import Feature
 
 
@@ -19,6 +18,4 @@ class TinyImage(Feature):
     """The width and height to resize to, whatever the image's shape."""
 
     def describe(self, image: Image) -> Array:
-        pixels = resize(to_grey(image), (self.side, self.side)).ravel()
-        centred = pixels - pixels.mean()
-        return centred / max(np.linalg.norm(centred), 1e-12)
+        return thumbnail(image, self.side).ravel()

@@ -33,8 +33,9 @@ def check_settings(plan: Plan, name: str) -> dict[str, Any]:
     return {"path": path, "fingerprints": Sources(plan.places, [path]).fingerprints()}
 
 
-def apply_settings(plan: Plan, name: str) -> dict[str, Any]:
-    return dict(_entry(plan, name)) | check_settings(plan, name)
+def apply_settings(plan: Any, name: str) -> dict[str, Any]:
+    scorers = [plan.scorer(scorer) for scorer in plan.names()]
+    return dict(_entry(plan, name)) | check_settings(plan, name) | {"scorers": scorers}
 
 
 def apply_summaries(plan: Plan) -> list[str]:
@@ -50,7 +51,9 @@ def proposal_inputs(plan: Plan) -> list[str]:
 
 
 def proposal_settings(plan: Plan) -> dict[str, Any]:
-    return dict(plan.study.proposals) | {"fingerprints": _proposal_sources(plan).fingerprints()}
+    classifiers = [entry.component for entry in plan.study.classifiers.values()]
+    watched = {"fingerprints": _proposal_sources(plan).fingerprints(), "classifiers": classifiers}
+    return dict(plan.study.proposals) | watched
 
 
 def _proposal_sources(plan: Plan) -> Sources:

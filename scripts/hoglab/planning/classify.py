@@ -60,7 +60,8 @@ class ClassifyPlan(Plan):
         }
 
     def shard_settings(self, feature: str, shard: str) -> Settings:
-        return {"shards": self.study.shards}
+        """The feature is here for the digest of its code."""
+        return {"feature": self.features[feature], "shards": self.study.shards}
 
     def part_files(self, feature: str, shard: str = "") -> Files:
         """What a combined feature is made from: it describes no image a second time."""

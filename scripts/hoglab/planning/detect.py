@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from hoglab.config.detect import DetectStudy, Photos
+from hoglab.detection.scorer import Scorer
 from hoglab.detection.window_scorer import WindowScorer
 from hoglab.model_file import load
 from hoglab.planning.apply import apply_results, apply_sections
@@ -39,11 +40,14 @@ class DetectPlan(Plan):
         """Of the study's detectors."""
         return [GIVEN] if self.study.model else list(self.study.scorers)
 
+    def given_model(self) -> str:
+        return self.study.model
+
     def adoption_settings(self) -> Settings:
         study = self.study
         # The file may change, and so may the code that reads it.
-        watched = {"fingerprint": fingerprint(study.model), "scorer": load(study.model).scorer}
-        keys = "model", "min_size", "metric"
+        watched = {"fingerprint": fingerprint(study.model), "scorer": self.scorer(GIVEN)}
+        keys = "min_size", "metric"
         return {key: getattr(study, key) for key in keys} | {"name": GIVEN} | watched
 
     def data_inputs(self) -> list[str]:
@@ -64,22 +68,22 @@ class DetectPlan(Plan):
         return {"scorer": self.study.scorers[scorer].component}
 
     def tuning_settings(self, scorer: str) -> Settings:
-        return self.scorer_settings(scorer) | {"sweep": self.study.scorers[scorer].sweep}
+        tuning = {"sweep": self.study.scorers[scorer].sweep, "aspect": self.study.aspect}
+        return self.scorer_settings(scorer) | tuning
 
     def shard_settings(self, scorer: str, **_: str) -> Settings:
-        """The scorer is here for the digest of its code."""
-        settings = self.adoption_settings() if self.study.model else self.scorer_settings(scorer)
-        return {"scorer": settings["scorer"], "shards": self.study.shards}
+        return {"scorer": self.scorer(scorer), "shards": self.study.shards}
+
+    def scorer(self, name: str) -> Scorer:
+        """A job that loads a detector has its scorer among the settings, for the code's digest."""
+        study = self.study
+        return load(study.model).scorer if study.model else study.scorers[name].component
 
     def tuning(self, scorer: str, **_: str) -> list[str]:
         return [self._work(scorer, "tuning.json")] if self.study.scorers[scorer].sweep else []
 
     def tunings(self) -> list[str]:
         return [path for scorer in self.study.scorers for path in self.tuning(scorer)]
-
-    def previous_round(self, scorer: str, round_index: str) -> list[str]:
-        index = int(round_index)
-        return [self._work(scorer, f"round{index - 1}.npz")] if index else []
 
     def mined_before(self, scorer: str, round_index: str) -> list[str]:
         """Round by round, each in its shards."""
