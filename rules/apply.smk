@@ -21,7 +21,7 @@ rule check_footage:
     threads: 1
     resources:
         mem_mb=memory(800),
-        runtime=minutes(30),
+        runtime=minutes(5, per_gigabyte=15, of=planned_by(applying.footage_paths)),
     params:
         job=job("check_footage", planned_by(applying.check_settings)),
     script:
@@ -49,7 +49,7 @@ rule apply_detector:
     threads: THREADS
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(60),
+        runtime=minutes(15, per_gigabyte=240, of=planned_by(applying.footage_paths)),
     params:
         job=job("apply_detector", planned_by(applying.apply_settings)),
     script:

@@ -36,7 +36,7 @@ rule load_samples:
     threads: THREADS
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(30),
+        runtime=minutes(10, per_gigabyte=15, of=planned("data_paths")),
     params:
         job=job("load_samples", planned("sample_settings")),
     script:

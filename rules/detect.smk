@@ -28,7 +28,7 @@ rule audit_photos:
     threads: scan_threads
     resources:
         mem_mb=memory(1500),
-        runtime=minutes(30),
+        runtime=minutes(10, per_gigabyte=15, of=planned("data_paths")),
     params:
         job=job("audit_photos", planned("audit_settings")),
     script:
@@ -52,7 +52,7 @@ rule cut_windows:
     threads: scan_threads
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(30),
+        runtime=minutes(10, per_gigabyte=15, of=planned("data_paths")),
     params:
         job=job("cut_windows", planned("scorer_settings")),
     script:
@@ -78,7 +78,7 @@ rule tune_scorer:
     threads: 1
     resources:
         mem_mb=memory(1500, per_input=6),
-        runtime=minutes(60),
+        runtime=minutes(20, per_gigabyte=60),
     params:
         job=job("tune_scorer", planned("tuning_settings")),
     script:
@@ -105,7 +105,7 @@ rule fit_round:
     threads: 1
     resources:
         mem_mb=memory(1500, per_input=6),
-        runtime=minutes(30),
+        runtime=minutes(15, per_gigabyte=30),
     params:
         job=job("fit_round", planned("scorer_settings")),
     script:
@@ -130,7 +130,7 @@ rule mine_negatives:
     threads: scan_threads
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(60),
+        runtime=minutes(20, per_gigabyte=60, of=planned("data_paths")),
     params:
         job=job("mine_negatives", planned("shard_settings")),
     script:
@@ -154,7 +154,7 @@ rule train_scorer:
     threads: scan_threads
     resources:
         mem_mb=memory(3000),
-        runtime=minutes(120),
+        runtime=minutes(60, per_gigabyte=60, of=planned("data_paths")),
     params:
         job=job("train_scorer", planned("scorer_settings")),
     script:
@@ -179,7 +179,7 @@ rule scan_photos:
     threads: scan_threads
     resources:
         mem_mb=memory(1500),
-        runtime=minutes(60),
+        runtime=minutes(20, per_gigabyte=60, of=planned("data_paths")),
     params:
         job=job("scan_photos", planned("shard_settings")),
     script:

@@ -42,7 +42,7 @@ rule fit_feature:
     threads: 1
     resources:
         mem_mb=memory(1500),
-        runtime=minutes(30),
+        runtime=minutes(15, per_gigabyte=30),
     params:
         job=job("fit_feature", planned("feature_settings")),
     script:
@@ -67,7 +67,7 @@ rule extract_features:
     threads: THREADS
     resources:
         mem_mb=memory(1500),
-        runtime=minutes(30),
+        runtime=minutes(15, per_gigabyte=30),
     params:
         job=job("extract_features", planned("shard_settings")),
     script:

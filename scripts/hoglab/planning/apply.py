@@ -24,8 +24,12 @@ def proposal_results(plan: Plan) -> list[str]:
     return _results(plan, "proposals") if plan.study.proposals else []
 
 
+def footage_paths(plan: Plan, name: str) -> list[str]:
+    return [_entry(plan, name).path]
+
+
 def footage_inputs(plan: Plan, name: str) -> list[str]:
-    return Sources(plan.places, [_entry(plan, name).path]).inputs()
+    return Sources(plan.places, footage_paths(plan, name)).inputs()
 
 
 def check_settings(plan: Plan, name: str) -> dict[str, Any]:

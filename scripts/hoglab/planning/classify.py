@@ -41,6 +41,9 @@ class ClassifyPlan(Plan):
     def source_inputs(self) -> list[str]:
         return self.sources.inputs()
 
+    def data_paths(self) -> list[str]:
+        return list(self.sources.paths)
+
     def sample_settings(self) -> Settings:
         settings = {key: getattr(self.study, key) for key in DATA_KEYS}
         return settings | {"files": self.sources.fingerprints()}

@@ -53,6 +53,9 @@ class DetectPlan(Plan):
     def data_inputs(self) -> list[str]:
         return self._sources().inputs()
 
+    def data_paths(self, **_: str) -> list[str]:
+        return list(self._sources().paths)
+
     def audit_settings(self) -> Settings:
         study = self.study
         keys = "train", "aspect", "min_size", "validation_share", "test_share", "seed"

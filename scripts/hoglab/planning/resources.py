@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 Request = Callable[[object, Iterable[str], int], int]
+Paths = Callable[[object], Iterable[str]]
+"""From a job's wildcards to the user's files that it reads, which are not among its inputs."""
 
 LAUNCHER_MEGABYTES = 400
 """On a node, two Snakemake processes run beside the job's script and share its memory."""
@@ -14,15 +16,16 @@ def memory(base: float, per_input: float = 0) -> Request:
     return _request(base + LAUNCHER_MEGABYTES, per_input)
 
 
-def minutes(base: float, per_gigabyte: float = 0) -> Request:
-    """A time limit: a base, and so many minutes for each gigabyte of input."""
-    return _request(base, per_gigabyte / 1024)
+def minutes(base: float, per_gigabyte: float = 0, of: Paths | None = None) -> Request:
+    """A time limit: a base, and so many minutes for each gigabyte of input, or `of` other files."""
+    return _request(base, per_gigabyte / 1024, of)
 
 
-def _request(base: float, per_megabyte: float) -> Request:
+def _request(base: float, per_megabyte: float, of: Paths | None = None) -> Request:
     # Snakemake passes these arguments by name.
     def request(wildcards: object, input: Iterable[str], attempt: int) -> int:
-        growth = per_megabyte * sum(map(_megabytes, input)) if per_megabyte else 0
+        paths = of(wildcards) if of else input
+        growth = per_megabyte * sum(map(_megabytes, paths)) if per_megabyte else 0
         return round((base + growth) * 2 ** (attempt - 1))
 
     return request
