@@ -36,12 +36,15 @@ lint: setup
 figures: setup
 	@test -n "$(PEERS)" || { echo "Name the peers' Python: make figures PEERS=path/to/python"; exit 1; }
 	for example in pedestrians faces antifaces scenes; do \
-	    $(SNAKEMAKE) --configfile examples/$$example.yaml --config data_dir="$(DATA)" || exit; \
+	    set -- --configfile examples/$$example.yaml --config data_dir="$(DATA)"; \
+	    $(SNAKEMAKE) "$$@" && $(VENV) benchmarks/critical_path.py "$$@" || exit; \
 	done
+	$(VENV) benchmarks/hog.py "$(DATA)" "$(PEERS)"
 	$(VENV) benchmarks/detectors.py "$(DATA)" "$(PEERS)"
+	$(VENV) benchmarks/detectors.py "$(DATA)" "$(PEERS)" training
+	$(VENV) benchmarks/any_object.py "$(DATA)" results/any-object
 	$(VENV) benchmarks/scenes.py "$(DATA)"
+	$(VENV) benchmarks/antifaces.py "$(DATA)"
+	$(VENV) benchmarks/interfaces.py "$(DATA)"
 	$(VENV) benchmarks/overhead.py "$(DATA)"
-	for example in pedestrians faces scenes; do \
-	    $(VENV) benchmarks/critical_path.py \
-	        --configfile examples/$$example.yaml --config data_dir="$(DATA)" || exit; \
-	done
+	$(VENV) benchmarks/scaling.py

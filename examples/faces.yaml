@@ -17,7 +17,7 @@ studies:
     test:
       # 13 photos have no face, and so no line in the list.
       cmu-mit: {images: faces/test, boxes: faces/ground_truth_bboxes.txt, unlisted: empty}
-    min_size: 24
+    min_size: 20 # As dlib, when it upsamples twice.
     iou: 0.3 # The true boxes cover the head, and the crops only the face.
     metric: ap
     scorers:
@@ -30,4 +30,10 @@ studies:
         suppression: union
         overlap: 0.3
         vary: {cell: [6, 4, 3], mirror: [false, true], rounds: [1, 2]} # A second round is mined.
-      channels: {}
+      channels: # The shipped model.
+        large: true
+        shadows: 0.4
+        windows: 2000000
+        rounds: 5
+        scales_per_octave: 8
+        proposals: 60

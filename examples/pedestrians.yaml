@@ -46,7 +46,7 @@ studies:
     aspect: 0.41
     min_size: 100
     validation_share: 0.12
-    false_alarms: 0.5 # Most of those on the validation photos are unlabelled people.
+    false_alarms: 1 # About nine in ten of those on the validation photos are unlabelled people.
     scorers:
       hog-svm:
         kind: hog
@@ -61,7 +61,7 @@ studies:
         colour: true
         rounds: 2
         per_octave: 4
-      channels: {windows: 600000}
+      channels: {windows: 1000000} # The shipped model.
     apply: # Left out if you lack these frames. Their one pedestrian grows from about 55 px.
       - {path: delft-lab/test_sequence, name: delft, min_size: 50, optional: true}
       - path: delft-lab/test_sequence

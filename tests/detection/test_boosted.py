@@ -69,6 +69,11 @@ def test_it_learns_from_crops_and_backgrounds(tmp_path):
     assert average_precision(detector, photos(tmp_path, range(20, 40), (30, 30))) > 0.9
 
 
+def test_the_large_scorer_learns_under_shadows(tmp_path):
+    detector = train(photos(tmp_path, range(8), (20, 50)), (20, 50), large=True, shadows=0.5)
+    assert average_precision(detector, photos(tmp_path, range(20, 40), (20, 50))) > 0.9
+
+
 def test_large_photos_of_tiny_objects_are_cut_into_pieces_that_keep_every_object(tmp_path):
     image, corners = np.zeros((1500, 2000), np.uint8), [(0, 0), (30, 40), (1980, 700), (900, 1480)]
     for x, y in corners:

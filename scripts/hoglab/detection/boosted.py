@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 CASCADE_AREAS = 28**2, 1100
 VERIFIER_AREAS = 48**2, 4100
 """The least and most pixels that the object covers in each stage's window."""
+LARGE_CASCADE_AREAS = 36**2, 1400
+LARGE_VERIFIER_AREAS = 64**2, 4100
+LARGE_LAYERS = [Layer(3, 1, 32, 2), Layer(3, 1, 48, 1), Layer(3, 1, 64, 1)]
 CONTEXT = 0.19
 """The surroundings on each side of the object, as a share of the root of its area."""
 OBJECTS_IN_A_FRAME = 75
@@ -49,7 +52,11 @@ class BoostedChannels(Scorer):
     trees: Annotated[int, Ge(1), Le(4096)] = 256
     """Depth-2 trees in the cascade."""
     filters: Count = 40
-    """Filters in each layer of the network."""
+    """Filters in each layer of the network, unless it is `large`."""
+    large: bool = False
+    """Whether to use finer windows and a third layer: more accurate, and about half as fast."""
+    shadows: Fraction = 0
+    """The share of training views that get uneven light, and too much or too little of it."""
     windows: Annotated[int, Ge(1000)] = 500_000
     """Windows shown to the network; training time is about proportional. 20,000 gives a sketch."""
     rounds: Count = 3
@@ -62,22 +69,25 @@ class BoostedChannels(Scorer):
     """A detection is dropped if it overlaps a better one by more than this."""
 
     def choose_window(self, shape: ObjectShape) -> Window:
-        return _window(shape, CASCADE_AREAS, CELL, least_side=2 * CELL)
+        areas = LARGE_CASCADE_AREAS if self.large else CASCADE_AREAS
+        return _window(shape, areas, CELL, least_side=2 * CELL)
 
     def train(self, training: "TrainingSet") -> Self:
         shape, self.floor_ = training.shape, LEAST_SCORE
         for photo in training.photos:  # Training sees only pieces, so it would not notice.
             check_scannable(photo.size, self.window_, shape.min_size)
-        window = _window(shape, VERIFIER_AREAS, 2 * CELL, least_side=12 * CELL)
+        areas = LARGE_VERIFIER_AREAS if self.large else VERIFIER_AREAS
+        window = _window(shape, areas, 2 * CELL, least_side=12 * CELL)
         height = window.object_size[1]
         softness = max(1.0, height * math.sqrt(2) / shape.typical_size)
-        views = Views(training, height)
+        views = Views(training, height, self.shadows)
         self.cascade_ = Cascade(window=self.window_)
         self._train_cascade(views)
         self.verifier_ = Verifier(
             window=window, network=Network(), softness=softness, mirror=self.mirror
         )
-        layers = [Layer(4, 2, self.filters, 1), Layer(3, 1, self.filters, 1)]
+        small = [Layer(4, 2, self.filters, 1), Layer(3, 1, self.filters, 1)]
+        layers = LARGE_LAYERS if self.large else small
         teach(self.verifier_, self._propose_in, views, layers, self.windows, self.rounds)
         return self
 

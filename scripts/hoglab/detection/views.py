@@ -59,10 +59,10 @@ class View:
 class Views:
     """An endless, repeatable series. Of every four, two show objects and two only background."""
 
-    def __init__(self, training: TrainingSet, finest_size: float) -> None:
+    def __init__(self, training: TrainingSet, finest_size: float, shadows: float) -> None:
         """Detail is kept only as far as it shows in objects `finest_size` px high."""
         random = np.random.default_rng(0)
-        self.shape = training.shape
+        self.shape, self.shadows = training.shape, shadows
         self.min_size = min(self.shape.min_size, finest_size)
         self.pieces = cut_up(training, self.min_size / self.shape.min_size)
         self.backgrounds = [piece for piece in self.pieces if not len(piece.photo.boxes)]
@@ -88,17 +88,33 @@ class Views:
         if number % 2 == 0:
             source = self.sources[number // 2 % len(self.sources)]
             if isinstance(source, Piece):
-                view = _varied(source.read(), source.photo, self.min_size, LIKE_OBJECTS, random)
+                view = self._varied(
+                    source.read(), source.photo, self.min_size, LIKE_OBJECTS, random
+                )
                 return replace(view, may_hide_objects=True)
-            return _varied(*self._sheet(source, random), LIKE_OBJECTS, random)
+            return self._varied(*self._sheet(source, random), LIKE_OBJECTS, random)
         if number % 4 == 1 and self.backgrounds:
             piece = self.backgrounds[number // 4 % len(self.backgrounds)]
-            return _varied(piece.read(), piece.photo, 0.5 * self.min_size, LIKE_CLUTTER, random)
+            return self._varied(
+                piece.read(), piece.photo, 0.5 * self.min_size, LIKE_CLUTTER, random
+            )
         # Upside down, an unlabelled object no longer looks like one, but clutter stays clutter.
         piece = self.pieces[random.integers(len(self.pieces))]
         image, photo = cv2.flip(piece.read(), 0), _upended(piece.photo)
-        view = _varied(image, photo, 0.7 * self.min_size, LIKE_CLUTTER, random)
+        view = self._varied(image, photo, 0.7 * self.min_size, LIKE_CLUTTER, random)
         return replace(view, upended=True)
+
+    def _varied(
+        self, image: Image, photo: Photo, min_size: float, stretch: float, random: Random
+    ) -> View:
+        width = max(1, round(photo.size[0] * np.exp(random.normal(0, stretch))))
+        photo = resized(photo, (width, photo.size[1]))
+        image = cv2.resize(image, photo.size)
+        if self.shadows and random.random() < self.shadows:
+            image = _shadowed(image, min_size, random)
+        if random.random() < 0.5:
+            image = _dulled(image, random)
+        return View(ChannelImage(image), photo, min_size * random.uniform(0.9, 1.05), random)
 
     def _sheet(self, crops: list[Path], random: Random) -> tuple[Image, Photo, float]:
         """The crops in a grid on some background: the pixels, the boxes and the least size."""
@@ -141,21 +157,20 @@ def vary(windows: Array, mirror: bool, random: Random) -> Array:
     return windows
 
 
-def _varied(image: Image, photo: Photo, min_size: float, stretch: float, random: Random) -> View:
-    width = max(1, round(photo.size[0] * np.exp(random.normal(0, stretch))))
-    photo = resized(photo, (width, photo.size[1]))
-    image = cv2.resize(image, photo.size)
-    if random.random() < 0.5:
-        image = _dulled(image, random)
-    return View(ChannelImage(image), photo, min_size * random.uniform(0.9, 1.05), random)
-
-
 def _upended(photo: Photo) -> Photo:
     def flip(boxes: Boxes) -> Boxes:
         x, y, width, height = boxes.T
         return np.column_stack([x, photo.size[1] - y - height, width, height])
 
     return replace(photo, boxes=flip(photo.boxes), ignored=flip(photo.ignored))
+
+
+def _shadowed(image: Image, reach: float, random: Random) -> Image:
+    """Under a random exposure, and light that changes over about `reach` pixels."""
+    knots = np.ceil(np.divide(image.shape[:2], reach)).astype(int) + 1
+    gains = np.exp(random.normal(random.normal(0, 0.5), 0.6 * random.random(), knots))
+    light = cv2.resize(gains.astype(np.float32), image.shape[1::-1])
+    return cv2.multiply(image, to_rgb(light) if image.ndim == 3 else light, dtype=cv2.CV_8U)
 
 
 def _dulled(image: Image, random: Random) -> Image:

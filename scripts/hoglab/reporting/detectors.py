@@ -103,9 +103,9 @@ class Comparison:
 
     def _row(self, model: str, tests: list[str]) -> dict[str, str]:
         short = {"miss_rate": "miss rate", "ap": "AP"}
-        row = {"model": model + " (chosen)" * (model == self.best)}
+        row = {"Model": model + " (chosen)" * (model == self.best)}
         if ("validation", model, self.metric) in self.value:
-            row[f"validation {short[self.metric]}"] = self._figure("validation", model, self.metric)
+            row[f"Validation {short[self.metric]}"] = self._figure("validation", model, self.metric)
         for split in tests:
             for metric, name in short.items():
                 cell = self._figure(split, model, metric)
@@ -120,10 +120,10 @@ class Comparison:
     def _operating_point(self, split: str) -> dict[str, str]:
         rate = self.value[split, self.best, "false_alarms_per_image"]
         return {
-            "photos": self.titles[split],
-            "recall": percent(self.value[split, self.best, "recall"]),
-            "precision": percent(self.value[split, self.best, "precision"]),
-            "false alarms an image": f"{rate:.2f}",
+            "Photos": self.titles[split],
+            "Recall": percent(self.value[split, self.best, "recall"]),
+            "Precision": percent(self.value[split, self.best, "precision"]),
+            "False alarms an image": f"{rate:.2f}",
         }
 
     def _draw_curves(self, split: str, curves: pd.DataFrame) -> None:
@@ -135,9 +135,9 @@ class Comparison:
             envelope = curve["precision"][::-1].cummax()[::-1]
             precision.plot(curve["recall"], envelope, label=model, **style | {"drawstyle": "steps"})
         log_scale(misses, "x")
-        misses.set(xlabel="false alarms an image", ylabel="miss rate", xlim=(0.005, 5), ylim=(0, 1))
-        precision.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
-        counts.set(xlabel="false alarms in all", ylabel="recall", xlim=(0, 300), ylim=(0, 1.02))
+        misses.set(xlabel="False alarms an image", ylabel="Miss rate", xlim=(0.005, 5), ylim=(0, 1))
+        precision.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
+        counts.set(xlabel="False alarms in all", ylabel="Recall", xlim=(0, 300), ylim=(0, 1.02))
         figure.legend(loc="outside lower center", ncols=4)
         caption = (
             f"{self.titles[split]}: the miss rate against false alarms an image, precision against "
@@ -147,7 +147,9 @@ class Comparison:
 
     def _show_remedies(self, split: str, rows: pd.DataFrame) -> None:
         self.section.table(
-            rows.rename(columns={"false_alarms": "false alarms"}).to_dict("records"),
+            rows.rename(columns=lambda name: name.replace("_", " ").capitalize()).to_dict(
+                "records"
+            ),
             f"{self.titles[split]}: the remedies for sequences, at their default settings.",
             self.tables.remedies,
         )

@@ -75,12 +75,12 @@ def show_photos(
 
 def _counts(title: str, photos: list[Photo], crops: int) -> dict[str, object]:
     return {
-        "set": title,
-        "photos": len(photos),
-        "without objects": sum(not len(photo.boxes) for photo in photos),
-        "boxes": sum(len(photo.boxes) for photo in photos),
-        "ignored boxes": sum(len(photo.ignored) for photo in photos),
-        "crops": crops,
+        "Set": title,
+        "Photos": len(photos),
+        "Without objects": sum(not len(photo.boxes) for photo in photos),
+        "Boxes": sum(len(photo.boxes) for photo in photos),
+        "Ignored boxes": sum(len(photo.ignored) for photo in photos),
+        "Crops": crops,
     }
 
 
@@ -96,10 +96,13 @@ def _show_sizes(section: Section, parts: dict[str, list[Photo]], min_size: float
             axes.plot(*boxes[:, 2:].T, ".", markersize=3, alpha=0.5, label=title)
     if min_size:
         axes.axhline(min_size, color="black", linewidth=1, label="least size scanned")
-    axes.set(xlabel="width (px)", ylabel="height (px)", xlim=(0, None), ylim=(0, None))
+    axes.set(xlabel="Width (px)", ylabel="Height (px)", xlim=(0, None), ylim=(0, None))
     axes.legend(markerscale=3)
     section.figure(
-        "sizes", figure, "Box sizes. Objects well under the least size scanned are missed."
+        "sizes",
+        figure,
+        "Box sizes; training boxes are shown after any fixed aspect has reshaped them. "
+        "Objects well under the least size scanned are missed.",
     )
 
 
@@ -113,7 +116,7 @@ def _list_left_out(section: Section, path: str) -> None:
     reasons = "; ".join(f"{reason} ({count})" for reason, count in counts.most_common(4))
     section.finding(f"{len(table)} photos or boxes were left out: {reasons}.")
     rows = [
-        {"file": Path(from_text(file)).name, "reason": reason}
+        {"File": Path(from_text(file)).name, "Reason": reason}
         for file, reason in spread(table.to_numpy().tolist(), MOST_LISTED)
     ]
     section.table(rows, f"What was left out, and why: {len(rows)} of {len(table)}.", path)

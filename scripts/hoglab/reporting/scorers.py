@@ -50,7 +50,7 @@ def show_tuning(
     for name, tuning in tunings.items():
         axes.plot(*tuning["roc"], label=f"{name} (AUC {tuning['auc']:.4f})")
     log_scale(axes, "x")
-    axes.set(xlabel="false positive rate", ylabel="true positive rate", xlim=(2e-4, 1))
+    axes.set(xlabel="False positive rate", ylabel="True positive rate", xlim=(2e-4, 1))
     axes.legend(loc="lower right")
     section.figure(
         "roc", figure, "ROC curves of the tuned scorers on validation windows.", roc_path
@@ -71,10 +71,10 @@ def show_tuning(
 def _summary(name: str, scorer: Scorer) -> dict[str, Any]:
     classifier = getattr(scorer, "classifier", None)
     return {
-        "scorer": name,
-        "kind": " + ".join(part.family_and_kind()[1] for part in (scorer, classifier) if part),
-        "window": "{}x{}".format(*scorer.window_.size),
-        "object in it": "{:.0f}x{:.0f}".format(*scorer.window_.object_size),
-        "colour": "yes" if scorer.window_.colour else "no",
-        "mirrored positives": "yes" if scorer.mirror else "no",
+        "Scorer": name,
+        "Kind": " + ".join(part.family_and_kind()[1] for part in (scorer, classifier) if part),
+        "Window": "{}x{}".format(*scorer.window_.size),
+        "Object in it": "{:.0f}x{:.0f}".format(*scorer.window_.object_size),
+        "Colour": "yes" if scorer.window_.colour else "no",
+        "Mirrored positives": "yes" if scorer.mirror else "no",
     }

@@ -1,0 +1,146 @@
+"""Every feature, classifier and way of calling hoglab, on a small and a large input.
+
+python benchmarks/interfaces.py DATA_DIR [features|classifiers|interfaces ...]
+"""
+
+from timing import best_seconds, print_ratio  # isort: skip
+
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import yaml
+from sklearn import ensemble, mixture, naive_bayes, neighbors, svm
+from sklearn.decomposition import PCA
+
+import hoglab
+from hoglab.arrays import Array
+from hoglab.component import build
+from hoglab.data.files import list_images
+from hoglab.data.images import read_image, resize
+from hoglab.features import KINDS
+from hoglab.parallel import ordered_map, set_threads
+
+COMMAND = Path(sys.executable).with_name("hoglab")
+
+
+def features(data: Path) -> None:
+    """At their defaults, on one thread. Those of the pixel grid shrink an image to 96 px."""
+    photos = [read_image(path) for path in list_images(data / "inria/test/images")[::5]]
+    labels = np.arange(len(photos)) % 2
+    for kind in [kind for kind in KINDS if kind not in ("combined", "precomputed")]:
+        for size in (64, 64), (640, 480):
+            images = [resize(photo, size) for photo in photos]
+            feature = build("features", {"kind": kind}).fit(images, labels)
+            (seconds,) = best_seconds({kind: partial(feature.transform, images)}, 2).values()
+            print("{}, {}x{}: {:.2f} ms".format(kind, *size, 1e3 * seconds / len(images)))
+
+
+class MixturesOfScikitLearn:
+    def fit(self, vectors: Array, labels: Array) -> "MixturesOfScikitLearn":
+        self.pca = PCA(20).fit(vectors)
+        parts = (self.pca.transform(vectors[labels == label]).astype(float) for label in (0, 1))
+        self.mixtures = [mixture.GaussianMixture(5, random_state=0).fit(part) for part in parts]
+        return self
+
+    def predict(self, vectors: Array) -> Array:
+        reduced = self.pca.transform(vectors)
+        return np.argmax([one.score_samples(reduced) for one in self.mixtures], axis=0)
+
+
+def classifiers(data: Path) -> None:
+    """Fitting, and labelling as many again, on the HOG of CBCL's training patches and mirrors."""
+    paths = list_images(data / "cbcl/train")
+    images = [form(read_image(path)) for path in paths for form in (np.asarray, np.fliplr)]
+    labels = np.repeat([path.parent.name == "face" for path in paths], 2).astype(int)
+    vectors = build("features", {"kind": "hog", "cell": 4}).fit(images, labels).transform(images)
+    trees = ensemble.HistGradientBoostingClassifier(
+        max_iter=100, max_depth=2, max_features=0.25, early_stopping=False
+    )
+    pairs = [
+        ({"kind": "svm", "C": 2}, svm.LinearSVC(C=2, loss="hinge")),
+        ({"kind": "svm", "C": 2, "kernel": "rbf"}, svm.SVC(C=2)),
+        ({"kind": "gmm", "K": 5, "pca": 20}, MixturesOfScikitLearn()),
+        ({"kind": "knn", "k": 5}, neighbors.KNeighborsClassifier(5)),
+        ({"kind": "bayes"}, naive_bayes.GaussianNB()),
+        ({"kind": "boosting", "trees": 100, "depth": 2, "feature_share": 0.25}, trees),
+    ]
+    order = np.random.default_rng(0).permutation(len(vectors))
+    for count in 1000, 10_000:
+        fitted, judged = order[:count], order[-count:]
+
+        def work(model, fitted=fitted, judged=judged) -> Array:
+            return model.fit(vectors[fitted], labels[fitted]).predict(vectors[judged])
+
+        for spec, peer in pairs:
+            ours = build("classifiers", spec)
+            runs = {"ours": partial(work, ours), "peer": partial(work, peer)}
+            seconds = best_seconds(runs, 2)
+            name = f"{spec.get('kernel', '')} {spec['kind']}, {count} x {vectors.shape[1]}".strip()
+            print_ratio(name, seconds["ours"], "scikit-learn", seconds["peer"])
+
+
+def interfaces(data: Path) -> None:
+    """From files to results, on two threads. The workflow also draws frames and its report."""
+    set_threads(2)
+    for name, source in ("1 photo", "tud-campus/img1/000001.jpg"), ("614", "inria/train/images"):
+        paths = list_images(data / source) if (data / source).is_dir() else [data / source]
+        detect = hoglab.load("pedestrian").detect
+        study = {"task": "detect", "model": "pedestrian", "apply": [str(data / source)]}
+        with tempfile.TemporaryDirectory() as folder:
+            _print_seconds(
+                f"detect, {name}",
+                workflow=partial(_run_study, study, folder),
+                command=partial(_run, "detect", "pedestrian", data / source),
+                Python=partial(_detect_in_files, detect, paths),
+            )
+    for per_class in 10, 100:
+        images = str(data / "scenes15/train")
+        study = {"task": "classify", "train": {"images": images, "per_class": per_class}}
+        new = [
+            p for one in (data / "scenes15/test").iterdir() for p in list_images(one)[:per_class]
+        ]
+        with tempfile.TemporaryDirectory() as folder:
+            model = Path(folder) / "results/timed/model.npz"
+            _print_seconds(
+                f"classify, {len(new)} photos",
+                workflow=partial(_run_study, study, folder),
+                command=partial(_run, "classify", model, *new),
+                Python=lambda model=model, new=new: hoglab.load(model).predict(new),
+            )
+
+
+def _detect_in_files(detect: Callable[[Array], Array], paths: list[Path]) -> None:
+    list(ordered_map(lambda path: detect(read_image(path)), paths))
+
+
+def _print_seconds(title: str, **ways: Callable[[], object]) -> None:
+    parts = []
+    for name, work in ways.items():
+        started = time.perf_counter()
+        work()
+        parts.append(f"{name} {time.perf_counter() - started:.2f} s")
+    print(f"{title}: {', '.join(parts)}", flush=True)
+
+
+def _run_study(study: dict, folder: str) -> None:
+    Path(folder, "study.yaml").write_text(yaml.safe_dump({"studies": [{"name": "timed"} | study]}))
+    _run("run", "study.yaml", "--cores", "2", cwd=folder)
+
+
+def _run(*arguments: str | Path, cwd: str = ".") -> None:
+    subprocess.run([COMMAND, *arguments], cwd=cwd, check=True, capture_output=True)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # scikit-learn's linear SVM stops at its limit of passes.
+    parts = {part.__name__: part for part in (features, classifiers, interfaces)}
+    for name in sys.argv[2:] or parts:
+        set_threads(1)
+        parts[name](Path(sys.argv[1]).resolve())
