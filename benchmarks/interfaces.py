@@ -103,9 +103,8 @@ def interfaces(data: Path) -> None:
     for per_class in 10, 100:
         images = str(data / "scenes15/train")
         study = {"task": "classify", "train": {"images": images, "per_class": per_class}}
-        new = [
-            p for one in (data / "scenes15/test").iterdir() for p in list_images(one)[:per_class]
-        ]
+        classes = sorted((data / "scenes15/test").iterdir())
+        new = [path for one in classes for path in list_images(one)[:per_class]]
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder) / "results/timed/model.npz"
             _print_seconds(

@@ -20,6 +20,7 @@ studies:
     min_size: 20 # As dlib, when it upsamples twice.
     iou: 0.3 # The true boxes cover the head, and the crops only the face.
     metric: ap
+    false_alarms: 0.02 # Strict, because the validation scenes are small.
     scorers:
       hog:
         height: 36

@@ -31,7 +31,6 @@ VERIFIER_AREAS = 48**2, 4100
 """The least and most pixels that the object covers in each stage's window."""
 LARGE_CASCADE_AREAS = 36**2, 1400
 LARGE_VERIFIER_AREAS = 64**2, 4100
-LARGE_LAYERS = [Layer(3, 1, 32, 2), Layer(3, 1, 48, 1), Layer(3, 1, 64, 1)]
 CONTEXT = 0.19
 """The surroundings on each side of the object, as a share of the root of its area."""
 OBJECTS_IN_A_FRAME = 75
@@ -51,10 +50,10 @@ class BoostedChannels(Scorer):
 
     trees: Annotated[int, Ge(1), Le(4096)] = 256
     """Depth-2 trees in the cascade."""
-    filters: Count = 40
-    """Filters in each layer of the network, unless it is `large`."""
+    filters: Count = 32
+    """Filters in the network's first layer; the other two have more in proportion."""
     large: bool = False
-    """Whether to use finer windows and a third layer: more accurate, and about half as fast."""
+    """Whether to use finer windows and filters, which costs about half the speed."""
     shadows: Fraction = 0
     """The share of training views that get uneven light, and too much or too little of it."""
     windows: Annotated[int, Ge(1000)] = 500_000
@@ -86,9 +85,7 @@ class BoostedChannels(Scorer):
         self.verifier_ = Verifier(
             window=window, network=Network(), softness=softness, mirror=self.mirror
         )
-        small = [Layer(4, 2, self.filters, 1), Layer(3, 1, self.filters, 1)]
-        layers = LARGE_LAYERS if self.large else small
-        teach(self.verifier_, self._propose_in, views, layers, self.windows, self.rounds)
+        teach(self.verifier_, self._propose_in, views, self._layers(), self.windows, self.rounds)
         return self
 
     def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
@@ -100,6 +97,12 @@ class BoostedChannels(Scorer):
     def exhibits(self) -> list[Exhibit]:
         caption = "Where in its window the cascade's trees look, in each channel."
         return [Sheet("cascade", caption, list(self.cascade_.usage()), list(NAMES))]
+
+    def _layers(self) -> list[Layer]:
+        middle = Layer(3, 1, 3 * self.filters // 2, 1)
+        if self.large:
+            return [Layer(3, 1, self.filters, 2), middle, Layer(3, 1, 2 * self.filters, 1)]
+        return [Layer(4, 2, self.filters, 1), middle, Layer(3, 2, 3 * self.filters, 1)]
 
     def _propose(self, image: ChannelImage, pyramid: Pyramid, ration: int) -> Boxes:
         objects = math.prod(pyramid.size) / (self.window_.aspect * pyramid.min_size**2)
