@@ -37,7 +37,7 @@ from hoglab.parallel import set_threads
 
 PEDESTRIAN_ASPECT = 0.41
 COMMAND = Path(sys.executable).with_name("hoglab")
-VIDEO_LOOPS = 8
+VIDEO_LOOPS = 40
 
 
 class Benchmarks:

@@ -8,12 +8,23 @@ from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL. Inputs must be finite."""
     return cast(Function, update_wrapper(_Kernel(function), function))
+
+
+def _reuse_freed_memory() -> None:
+    """Free one large block, from which glibc learns to keep smaller ones (see mallopt(3)).
+
+    Otherwise it hands a frame's temporaries back to the system, and the page faults of getting
+    them again take a third of a scan.
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 class _Kernel:
@@ -26,6 +37,7 @@ class _Kernel:
     def _compiled(self) -> Any:
         from numba import njit
 
+        _reuse_freed_memory()
         return njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(self._function)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:

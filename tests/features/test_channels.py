@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.ndimage import correlate
+from scipy.ndimage import correlate, map_coordinates
 
 from hoglab.features.channels import (
     BRIGHTNESS,
@@ -11,6 +11,7 @@ from hoglab.features.channels import (
     aggregate_channels,
     mirrored,
     orientation_votes,
+    resample,
 )
 
 
@@ -42,6 +43,20 @@ def test_gradient_channels_match_a_naive_version(size):
     energy = correlate(votes[-1], np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="nearest")
     expected = np.minimum(180 * np.sqrt(votes / (energy + NOISE_FLOOR)), 255)
     np.testing.assert_allclose(aggregate_channels(grey, colour)[:7], expected - 0.5, atol=0.6)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (1, 9, 3), (9, 1, 3), (40, 70, 1), (40, 70, 3)])
+@pytest.mark.parametrize("seed", range(4))
+def test_resampling_matches_scipy_inside_and_past_the_edges(shape, seed):
+    random = np.random.default_rng(seed)
+    image = random.integers(0, 256, shape, np.uint8)
+    x, y, step, angle = place = tuple(random.uniform([-9, -9, 0.3, -0.5], [80, 50, 2, 0.5]))
+    down, across = np.mgrid[:21, :38]
+    points = x + 1j * y + step * np.exp(1j * angle) * (across - 18.5 + 1j * (down - 10))
+    where = [points.imag - 0.5, points.real - 0.5]
+    planes = image.transpose(2, 0, 1).astype(float)
+    expected = np.dstack([map_coordinates(p, where, order=1, mode="nearest") for p in planes])
+    np.testing.assert_allclose(resample(image, place, 38, 21), expected, atol=0.51)
 
 
 def test_colour_channels_match_their_formula():

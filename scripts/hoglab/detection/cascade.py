@@ -73,17 +73,17 @@ class Cascade(Component):
         width, height = self.window.object_size
         columns, rows = cells_of(self.window)
         middle = pyramid.size[0] / 2, pyramid.size[1] / 2
+        trees = self.places_, self.thresholds_, self.leaves_, self.floors_
         found = [np.empty((0, 5))]
         for scale in pyramid.scales(per_octave).tolist():
             across = max(0, round((pyramid.size[0] * scale - width) / CELL)) + 2 * OVERHANG_CELLS
             down = max(0, round((pyramid.size[1] * scale - height) / CELL)) + 2 * OVERHANG_CELLS
-            planes = smooth(image.planes(middle, 1 / scale, (columns + across, rows + down)))
-            trees = self.places_, self.thresholds_, self.leaves_, self.floors_
-            passed = run_cascade(planes, across + 1, down + 1, *trees)
+            planes = image.planes(middle, 1 / scale, (columns + across, rows + down))
             # The level is centred on the image, so the middle window is too.
             left = middle[0] - (CELL * across + width) / 2 / scale
             top = middle[1] - (CELL * down + height) / 2 / scale
-            found.append(_boxes(passed, left, top, CELL / scale, width / scale, height / scale))
+            grid = left, top, CELL / scale, width / scale, height / scale
+            found.append(_scan_level(planes, across + 1, down + 1, trees, grid))
         return np.concatenate(found)
 
     def usage(self) -> Array:
@@ -190,9 +190,11 @@ def _dense_sums(
 
 
 @kernel
-def _boxes(
-    passed: Array, left: float, top: float, stride: float, width: float, height: float
+def _scan_level(
+    planes: Array, across: int, down: int, trees: tuple[Array, ...], grid: tuple[float, ...]
 ) -> Boxes:
+    left, top, stride, width, height = grid
+    passed = run_cascade(smooth(planes), across, down, *trees)
     boxes = np.empty((len(passed), 5))
     for index in range(len(passed)):
         boxes[index, 0] = left + stride * passed[index, 0]

@@ -1,6 +1,7 @@
 """The channels of any part of an image at any scale: pyramid levels and single windows alike."""
 
 import math
+from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -10,11 +11,9 @@ from hoglab.component import Size
 from hoglab.data.images import to_grey
 from hoglab.detection.boxes import centres
 from hoglab.detection.window import Window
-from hoglab.features.channels import CELL, CHANNELS, aggregate_channels
+from hoglab.features.channels import CELL, CHANNELS, cut_channels
 
 Point = tuple[float, float]
-
-_INTERPOLATE = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 def cells_of(window: Window) -> Size:
@@ -30,19 +29,10 @@ class ChannelImage:
         self._colour = [image]
         self._grey = [to_grey(image)] if image.ndim == 3 else self._colour
 
-    def planes(
-        self, centre: Point, step: float, cells: Size, angle: float = 0, softness: float = 1
-    ) -> Array:
-        """(CHANNELS, rows, columns) round a point, one pixel being `step` of the image's.
-
-        Past the image's edge, the edge is repeated. `angle` is in radians. A `softness` of 2
-        takes the grey pixels from the next coarser halving.
-        """
-        columns, rows = cells
-        pixels = CELL * columns + 2, CELL * rows + 2
-        grey = self._resample(self._grey, centre, step, pixels, angle, softness)
-        colour = self._resample(self._colour, centre, CELL * step, cells, angle, 1)
-        return aggregate_channels(grey, colour.reshape(rows, columns, -1))
+    def planes(self, centre: Point, step: float, cells: Size) -> Array:
+        """(CHANNELS, rows, columns) round a point, one pixel being `step` of the image's."""
+        octaves = _octave(step), _octave(CELL * step)
+        return self._cut(np.array([(*centre, step, 0.0)]), octaves, cells)[0]
 
     def windows(
         self,
@@ -52,37 +42,38 @@ class ChannelImage:
         angles: Array | None = None,
         softness: float = 1,
     ) -> Array:
-        """(N, CHANNELS, rows, columns) round boxes of the object's shape; `margin` is in cells."""
+        """(N, CHANNELS, rows, columns) round boxes of the object's shape; `margin` is in cells.
+
+        A `softness` of 2 takes the grey pixels from the next coarser halving.
+        """
         columns, rows = (count + 2 * margin for count in cells_of(window))
+        steps = anchors[:, 3] / window.object_size[1]
+        turns = np.zeros(len(anchors)) if angles is None else angles
+        places = np.column_stack([centres(anchors), steps, turns])
+        sharing = defaultdict(list)
+        for index, step in enumerate(steps.tolist()):
+            sharing[_octave(softness * step), _octave(CELL * step)].append(index)
         cut = np.empty((len(anchors), CHANNELS, rows, columns), np.uint8)
-        steps = (anchors[:, 3] / window.object_size[1]).tolist()
-        turns = [0.0] * len(anchors) if angles is None else angles.tolist()
-        for index, centre in enumerate(centres(anchors).tolist()):
-            cut[index] = self.planes(centre, steps[index], (columns, rows), turns[index], softness)
+        for octaves, chosen in sharing.items():
+            cut[chosen] = self._cut(places[chosen], octaves, (columns, rows))
         return cut
 
-    def _resample(
-        self,
-        halvings: list[Image],
-        centre: Point,
-        step: float,
-        size: Size,
-        angle: float,
-        softness: float,
-    ) -> Image:
-        octave = max(0, math.floor(math.log2(step * softness) + 1e-6))
-        while len(halvings) <= octave:
-            halvings.append(_halve(halvings[-1]))
-        shrink = 0.5**octave
-        along, across = step * shrink * math.cos(angle), step * shrink * math.sin(angle)
-        # OpenCV counts from the centres of pixels, and boxes from their corners.
-        x, y = (size[0] - 1) / 2, (size[1] - 1) / 2
-        left = centre[0] * shrink - 0.5 - along * x + across * y
-        top = centre[1] * shrink - 0.5 - across * x - along * y
-        matrix = np.array(((along, -across, left), (across, along, top)))
-        return cv2.warpAffine(
-            halvings[octave], matrix, size, flags=_INTERPOLATE, borderMode=cv2.BORDER_REPLICATE
-        )
+    def _cut(self, places: Array, octaves: tuple[int, int], cells: Size) -> Array:
+        grey, colour = _halving(self._grey, octaves[0]), _halving(self._colour, octaves[1])
+        return cut_channels(grey, colour, (0.5 ** octaves[0], 0.5 ** octaves[1]), places, *cells)
+
+
+def _octave(step: float) -> int:
+    return max(0, math.floor(math.log2(step) + 1e-6))
+
+
+def _halving(halvings: list[Image], octave: int) -> Image:
+    """(height, width, values), always of one type, so that the kernel is compiled only once."""
+    while len(halvings) <= octave:
+        halvings.append(_halve(halvings[-1]))
+    pixels = np.ascontiguousarray(halvings[octave]).reshape(*halvings[octave].shape[:2], -1)
+    pixels.flags.writeable = False
+    return pixels
 
 
 def _halve(image: Image) -> Image:

@@ -41,6 +41,85 @@ def mirrored(windows: Array) -> Array:
 
 
 @kernel
+def cut_channels(
+    grey: Image, colour: Image, shrinks: tuple[float, float], places: Array, columns: int, rows: int
+) -> Array:
+    """uint8 (N, CHANNELS, rows, columns) round many places of one image.
+
+    `grey` and `colour` are (height, width, values), and shrunk by the two `shrinks`. A place is a
+    centre x and y, the image's pixels to one of the window's, and an angle in radians. Taking
+    many in one call keeps threads from queueing for the GIL.
+    """
+    cut = np.empty((len(places), CHANNELS, rows, columns), np.uint8)
+    for index in range(len(places)):
+        x, y, step, angle = places[index]
+        fine = x * shrinks[0], y * shrinks[0], step * shrinks[0], angle
+        coarse = x * shrinks[1], y * shrinks[1], CELL * step * shrinks[1], angle
+        pixels = resample(grey, fine, CELL * columns + 2, CELL * rows + 2)
+        cells = resample(colour, coarse, columns, rows)
+        planes = aggregate_channels(pixels.reshape(len(pixels), -1), cells).reshape(-1)
+        target = cut[index].reshape(-1)
+        for at in range(len(planes)):
+            target[at] = planes[at]
+    return cut
+
+
+@kernel
+def resample(image: Image, place: tuple[float, ...], columns: int, rows: int) -> Image:
+    """(rows, columns, values) round a place, bilinearly. Past the edge, the edge is repeated."""
+    height, width, depth = image.shape
+    x, y, step, angle = place
+    along, across = step * np.cos(angle), step * np.sin(angle)
+    right, below = np.uint64(depth * (width > 1)), np.uint64(depth * width * (height > 1))
+    values, result = image.reshape(-1), np.empty((rows, columns, depth), np.uint8)
+    starts, corners = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
+    rightward, downward = np.empty(columns, np.float32), np.empty(columns, np.float32)
+    blended = np.empty(columns, np.uint8)
+    for row in range(rows):
+        # Only the middle loop reads scattered bytes; the two others are vectorised.
+        left = x - 0.5 - along * (columns - 1) / 2 - across * (row - (rows - 1) / 2)
+        top = y - 0.5 - across * (columns - 1) / 2 + along * (row - (rows - 1) / 2)
+        for column in range(columns):
+            at = np.float32(np.int32(column))
+            near_x, rightward[column] = _between(np.float32(left) + at * np.float32(along), width)
+            near_y, downward[column] = _between(np.float32(top) + at * np.float32(across), height)
+            starts[column] = (near_y * width + near_x) * depth
+        for k in range(depth):
+            for column in range(columns):
+                upper = np.uint64(starts[column]) + np.uint64(k)
+                pair = values[upper] | values[upper + right] << 8
+                lower = values[upper + below] | values[upper + below + right] << 8
+                corners[column] = pair | lower << 16
+            for column in range(columns):
+                blended[column] = _blend(corners[column], rightward[column], downward[column])
+            line = result[row].reshape(-1)
+            if depth == 1:
+                for column in range(columns):
+                    line[column] = blended[column]
+            else:
+                for column in range(columns):
+                    line[column * depth + k] = blended[column]
+    return result
+
+
+@kernel
+def _between(position: np.float32, size: int) -> tuple[np.int32, np.float32]:
+    """The first of the two pixels round a position, and the second one's share."""
+    inside = min(max(position, np.float32(0)), np.float32(size - 1))
+    first = np.int32(min(np.int32(inside), np.int32(max(size - 2, 0))))
+    return first, inside - np.float32(first)
+
+
+@kernel
+def _blend(corners: np.uint32, rightward: np.float32, downward: np.float32) -> np.int32:
+    """`corners` holds the four bytes of a 2x2 block."""
+    a, b = np.float32(np.int32(corners & 255)), np.float32(np.int32(corners >> 8 & 255))
+    c, d = np.float32(np.int32(corners >> 16 & 255)), np.float32(np.int32(corners >> 24))
+    upper, lower = a + rightward * (b - a), c + rightward * (d - c)
+    return np.int32(upper + downward * (lower - upper) + _HALF)
+
+
+@kernel
 def aggregate_channels(grey: Image, colour: Image) -> Array:
     """uint8 planes, (CHANNELS, rows, columns).
 
