@@ -20,6 +20,6 @@ dependencies:
   - requests
   - scikit-image =0.26
   - scikit-learn =1.9
-  - scipy
+  - scipy >=1.15
   - threadpoolctl
   - tqdm

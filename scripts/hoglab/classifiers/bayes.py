@@ -6,6 +6,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier, by_bayes_rule
+from hoglab.compiled import kernel
 
 VARIANCE_FLOOR = 1e-9
 """Added to each variance, as a share of the largest, so that a constant value does no harm."""
@@ -17,19 +18,42 @@ class NaiveBayes(Classifier):
 
     def learn(self, vectors: Array, labels: Array) -> None:
         counts = np.bincount(labels)
-        classes = [vectors[labels == label] for label in range(len(counts))]
-        self.means_ = np.array([rows.mean(axis=0, dtype=np.float64) for rows in classes])
-        self.variances_ = np.array([rows.var(axis=0, dtype=np.float64) for rows in classes])
+        self.means_, self.variances_ = _moments(vectors, labels, counts)
         self.variances_ += VARIANCE_FLOOR * (self.variances_.max() or 1.0)
         self.offsets_ = np.log(counts / len(labels)) - np.log(self.variances_).sum(axis=1) / 2
 
     def decide(self, vectors: Array) -> Array:
-        distances = [
-            np.square(vectors - mean) @ (1 / variance)
-            for mean, variance in zip(self.means_, self.variances_, strict=True)
-        ]
-        joint = self.offsets_[:, None] - np.array(distances) / 2
-        return by_bayes_rule(joint)
+        # The kernel checks no index, so shapes that do not fit must fail here.
+        shape = len(self.offsets_), vectors.shape[1]
+        distances = _distances(vectors, self.means_.reshape(shape), self.variances_.reshape(shape))
+        return by_bayes_rule(self.offsets_[:, None] - distances / 2)
 
     def free_parameters(self, width: int) -> int:
         return 2 * width
+
+
+@kernel
+def _moments(vectors: Array, labels: Array, counts: Array) -> tuple[Array, Array]:
+    """Each class's means and variances, in float64 but without a float64 copy of the vectors."""
+    width = vectors.shape[1]
+    means, variances = np.zeros((len(counts), width)), np.zeros((len(counts), width))
+    for row, label in enumerate(labels):
+        for at in range(width):
+            means[label, at] += vectors[row, at]
+    means /= counts.reshape(-1, 1)
+    for row, label in enumerate(labels):
+        for at in range(width):
+            variances[label, at] += (vectors[row, at] - means[label, at]) ** 2
+    return means, variances / counts.reshape(-1, 1)
+
+
+@kernel
+def _distances(vectors: Array, means: Array, variances: Array) -> Array:
+    distances, precisions = np.empty((len(means), len(vectors))), 1 / variances
+    for row in range(len(vectors)):
+        for label in range(len(means)):
+            total = 0.0
+            for at in range(vectors.shape[1]):
+                total += (vectors[row, at] - means[label, at]) ** 2 * precisions[label, at]
+            distances[label, row] = total
+    return distances

@@ -72,9 +72,17 @@ def squared_distances(rows: Array, columns: Array) -> Array:
     distances = np.empty((len(rows), len(columns)), np.float32)
     for at in range(0, len(rows), ROWS_AT_ONCE):
         block = rows[at : at + ROWS_AT_ONCE] - centre
-        norms = np.einsum("ij,ij->i", block, block)[:, None] + column_norms
-        distances[at : at + ROWS_AT_ONCE] = np.maximum(norms - 2 * (block @ columns.T), 0)
+        products = np.matmul(block, columns.T, out=distances[at : at + ROWS_AT_ONCE])
+        _into_distances(products, np.einsum("ij,ij->i", block, block), column_norms)
     return distances
+
+
+@kernel
+def _into_distances(products: Array, row_norms: Array, column_norms: Array) -> None:
+    for row in range(len(products)):
+        line = products[row]
+        for at in range(len(line)):
+            line[at] = max(row_norms[row] + column_norms[at] - line[at] - line[at], np.float32(0))
 
 
 def chi_squared_distances(rows: Array, columns: Array) -> Array:
