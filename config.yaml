@@ -60,7 +60,7 @@ studies:
     test: {images: "demo:walkers/test", boxes: "demo:walkers/test.csv"}
     scorers:
       hog: {cell: 6, rounds: 2, negatives: 2000, mined: 1000, sweep: {C: [0.001, 0.01, 0.1]}}
-      channels: {windows: 10000, trees: 64, rounds: 2, filters: 16} # a sketch of the default scorer
+      channels: {windows: 10000, trees: 64, rounds: 2, filters: 16, networks: 1} # a quick sketch
     apply: ["demo:walkers/clip.mp4"]
 
   - name: demo-face-model

@@ -34,7 +34,7 @@ studies:
       channels: # The shipped model.
         large: true
         shadows: 0.4
-        windows: 2000000
+        windows: 1500000
         rounds: 5
         scales_per_octave: 8
         proposals: 60

@@ -42,9 +42,11 @@ def photos(folder, seeds, size, objects=True):
     return made
 
 
-def train(labelled, size, crops=(), windows=8000, **settings):
+def train(labelled, size, crops=(), windows=8000, networks=1, **settings):
     shape = ObjectShape(size[0] / size[1], size[1], 1.4 * size[1], has_context=not crops)
-    scorer = BoostedChannels(trees=32, filters=12, windows=windows, rounds=2, **settings)
+    scorer = BoostedChannels(
+        trees=32, filters=12, windows=windows, rounds=2, networks=networks, **settings
+    )
     scorer.prepare(shape).train(TrainingSet(labelled, list(crops), shape))
     return Detector(scorer=scorer, min_size=shape.min_size)
 
@@ -74,6 +76,15 @@ def test_the_large_scorer_learns_under_shadows(tmp_path):
     assert average_precision(detector, photos(tmp_path, range(20, 40), (20, 50))) > 0.9
 
 
+def test_two_networks_differ_and_each_can_do_the_work(tmp_path):
+    detector = train(photos(tmp_path, range(8), (20, 50)), (20, 50), networks=2)
+    verifier, held_out = detector.scorer.verifier_, photos(tmp_path, range(20, 40), (20, 50))
+    first, second = verifier.networks
+    assert not np.allclose(first.weights_[0], second.weights_[0], atol=0.05)
+    for verifier.networks in ([first, second], [first], [second]):
+        assert average_precision(detector, held_out) > 0.9
+
+
 def test_large_photos_of_tiny_objects_are_cut_into_pieces_that_keep_every_object(tmp_path):
     image, corners = np.zeros((1500, 2000), np.uint8), [(0, 0), (30, 40), (1980, 700), (900, 1480)]
     for x, y in corners:
@@ -94,7 +105,9 @@ def test_threads_do_not_change_the_model(tmp_path, monkeypatch):
     labelled, found = photos(tmp_path, range(4), (30, 30)), []
     for threads in (1, 3):
         monkeypatch.setattr(parallel, "_threads", threads)
-        found.append(train(labelled, (30, 30), windows=1000).detect(read_image(labelled[0].path)))
+        found.append(
+            train(labelled, (30, 30), windows=1000, networks=2).detect(read_image(labelled[0].path))
+        )
     assert len(found[0])
     np.testing.assert_array_equal(*found)
 

@@ -28,7 +28,7 @@ UNSCORED = -1e9
 """The score of a window that is blank or not shortlisted."""
 STRIP_PLACES = 50_000
 """A level is scanned in strips of about this many windows, so memory does not grow with it."""
-DENSE_SHARE = 0.3
+DENSE_SHARE = 0.5
 """While more of the windows than this survive, correlating everywhere is the quicker way."""
 
 
@@ -184,17 +184,17 @@ def _follow_survivors(
     """Raise each window's `largest` response detector by detector, until it passes `limit`.
 
     A row of windows is laid out column by column, like `detectors`. Each window is then one
-    contiguous run, and its response one vectorised loop.
+    contiguous run, and its response one vectorised loop. The next row's runs start one place on,
+    so each column's new pixel replaces the oldest of its neighbour.
     """
     height = len(pixels) - len(gains) + 1
-    columns = np.empty((pixels.shape[1], height), np.float32)
-    runs = columns.ravel()
+    runs = np.empty(pixels.shape[1] * height + len(gains), np.float32)
     for y in range(len(gains)):
-        for x in range(len(columns)):
-            for down in range(height):
-                columns[x, down] = pixels[np.uint64(y + down), x]
+        for line in range(y + height - 1 if y else 0, y + height):
+            for x in range(pixels.shape[1]):
+                runs[np.uint64(x * height + line)] = pixels[line, x]
         for x in range(gains.shape[1]):
-            start = np.uint64(x * height)
+            start = np.uint64(x * height + y)
             for detector in range(len(detectors)):
                 if largest[y, x] > limit:
                     break

@@ -13,7 +13,7 @@ from hoglab.detection.cascade import Cascade, merge
 from hoglab.detection.channel_image import ChannelImage
 from hoglab.detection.lessons import teach
 from hoglab.detection.mining import is_background, random_background
-from hoglab.detection.network import Layer, Network
+from hoglab.detection.network import Layer
 from hoglab.detection.pyramid import Pyramid, check_scannable
 from hoglab.detection.scorer import Scorer
 from hoglab.detection.verifier import LEAST_SCORE, Verifier
@@ -52,12 +52,14 @@ class BoostedChannels(Scorer):
     """Depth-2 trees in the cascade."""
     filters: Count = 32
     """Filters in the network's first layer; the other two have more in proportion."""
+    networks: Annotated[int, Ge(1), Le(8)] = 2
+    """Networks whose answers are averaged. Each adds its training time, and some of the scan's."""
     large: bool = False
     """Whether to use finer windows and filters, which costs about half the speed."""
     shadows: Fraction = 0
     """The share of training views that get uneven light, and too much or too little of it."""
-    windows: Annotated[int, Ge(1000)] = 500_000
-    """Windows shown to the network; training time is about proportional. 20,000 gives a sketch."""
+    windows: Annotated[int, Ge(1000)] = 300_000
+    """Windows shown to each network; training time is about proportional. 20,000 gives a sketch."""
     rounds: Count = 3
     """How many times the network's training windows are added to, from its own errors."""
     scales_per_octave: Count = 5
@@ -82,10 +84,10 @@ class BoostedChannels(Scorer):
         views = Views(training, height, self.shadows)
         self.cascade_ = Cascade(window=self.window_)
         self._train_cascade(views)
-        self.verifier_ = Verifier(
-            window=window, network=Network(), softness=softness, mirror=self.mirror
-        )
-        teach(self.verifier_, self._propose_in, views, self._layers(), self.windows, self.rounds)
+        self.verifier_ = Verifier(window=window, networks=[], softness=softness, mirror=self.mirror)
+        layers = self._layers()
+        for _ in range(self.networks):
+            teach(self.verifier_, self._propose_in, views, layers, self.windows, self.rounds)
         return self
 
     def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:

@@ -11,7 +11,7 @@ from hoglab.component import Size
 from hoglab.data.images import to_grey
 from hoglab.detection.boxes import centres
 from hoglab.detection.window import Window
-from hoglab.features.channels import CELL, CHANNELS, cut_channels
+from hoglab.features.channels import CELL, CHANNELS, aggregate_channels, cut_channels
 
 Point = tuple[float, float]
 
@@ -30,9 +30,14 @@ class ChannelImage:
         self._grey = [to_grey(image)] if image.ndim == 3 else self._colour
 
     def planes(self, centre: Point, step: float, cells: Size) -> Array:
-        """(CHANNELS, rows, columns) round a point, one pixel being `step` of the image's."""
-        octaves = _octave(step), _octave(CELL * step)
-        return self._cut(np.array([(*centre, step, 0.0)]), octaves, cells)[0]
+        """(CHANNELS, rows, columns) round a point, one pixel being `step` of the image's.
+
+        It equals one of `windows`, but OpenCV resamples so large an area faster.
+        """
+        columns, rows = cells
+        grey = _warp(self._grey, centre, step, (CELL * columns + 2, CELL * rows + 2))
+        colour = _warp(self._colour, centre, CELL * step, cells)
+        return aggregate_channels(grey, colour.reshape(rows, columns, -1))
 
     def windows(
         self,
@@ -54,13 +59,22 @@ class ChannelImage:
         for index, step in enumerate(steps.tolist()):
             sharing[_octave(softness * step), _octave(CELL * step)].append(index)
         cut = np.empty((len(anchors), CHANNELS, rows, columns), np.uint8)
-        for octaves, chosen in sharing.items():
-            cut[chosen] = self._cut(places[chosen], octaves, (columns, rows))
+        for (fine, coarse), chosen in sharing.items():
+            sources = _halving(self._grey, fine), _halving(self._colour, coarse)
+            shrinks = 0.5**fine, 0.5**coarse
+            cut[chosen] = cut_channels(*sources, shrinks, places[chosen], columns, rows)
         return cut
 
-    def _cut(self, places: Array, octaves: tuple[int, int], cells: Size) -> Array:
-        grey, colour = _halving(self._grey, octaves[0]), _halving(self._colour, octaves[1])
-        return cut_channels(grey, colour, (0.5 ** octaves[0], 0.5 ** octaves[1]), places, *cells)
+
+def _warp(halvings: list[Image], centre: Point, step: float, size: Size) -> Image:
+    octave = _octave(step)
+    shrink = 0.5**octave
+    # OpenCV counts from the centres of pixels, and boxes from their corners.
+    left = (centre[0] - step * (size[0] - 1) / 2) * shrink - 0.5
+    top = (centre[1] - step * (size[1] - 1) / 2) * shrink - 0.5
+    matrix = np.array(((step * shrink, 0, left), (0, step * shrink, top)))
+    flags, source = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, _halving(halvings, octave)
+    return cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _octave(step: float) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from hoglab.arrays import Array, Boxes
 from hoglab.data.boxes import overlaps
 from hoglab.detection.mining import is_background, random_background
-from hoglab.detection.network import BATCH, Adam, Layer
+from hoglab.detection.network import BATCH, Adam, Layer, Network
 from hoglab.detection.verifier import OUTPUTS, Verifier, offsets
 from hoglab.detection.views import Jitter, Random, View, Views, jittered, vary
 from hoglab.parallel import ordered_map, progress, single_threaded_blas
@@ -66,8 +66,10 @@ def teach(
     windows: int,
     rounds: int,
 ) -> None:
-    """Show the network about so many windows. Each round adds fresh ones that it gets wrong."""
-    random = np.random.default_rng(0)
+    """Add a network, and show it so many windows. Each round adds fresh ones that it gets wrong."""
+    seed, network = len(verifier.networks), Network()
+    verifier.networks.append(network)
+    random = np.random.default_rng(seed)
     steps = max(1, windows // rounds // (SHARDS * BATCH))
     wished = max(4 * rounds, windows // SHOWN_FOR_A_VIEW)
     count = -(-max(wished, views.cycle) // rounds)
@@ -84,7 +86,7 @@ def teach(
             lessons = Lessons.join([*earlier, *views.map(from_view, count, "proposing")])
             if not earlier:
                 sample = lessons.windows[:: 1 + len(lessons.windows) // 500]
-                optimiser = Adam(verifier.network.initialise(sample, layers, OUTPUTS).weights_)
+                optimiser = Adam(network.initialise(sample, layers, OUTPUTS, seed).weights_)
             earlier = [lessons]
             moments = (round_index + np.arange(0.5, steps) / steps) / rounds
             _practise(verifier, optimiser, lessons, moments, random)
@@ -108,7 +110,7 @@ def _proposed(
     usable = proposals[is_background(proposals, unboxed, 0.2)]
     lessons = _label(verifier, view, usable[: FALSE_ALARMS_OF_A_VIEW * (4 if trained else 2)])
     if trained:
-        scores = verifier.network.predict(lessons.windows)[:, 0]
+        scores = verifier.networks[-1].predict(lessons.windows)[:, 0]
         lessons.errors[:] = abs(_chance(scores) - lessons.wanted(scores, trusting=True))
     ranked = np.argsort(-lessons.errors, kind="stable")
     near = lessons.overlaps[ranked] >= WRONG
@@ -132,7 +134,7 @@ def _practise(
     verifier: Verifier, optimiser: Adam, lessons: Lessons, moments: Array, random: Random
 ) -> None:
     """One step for each moment, a share of the whole training. Hard lessons come up more often."""
-    network = verifier.network
+    network = verifier.networks[-1]
     near = lessons.overlaps >= WRONG
 
     def draw(among: Array, floor: float, count: int, steps: int) -> Array:

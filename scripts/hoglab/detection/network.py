@@ -40,9 +40,11 @@ class Trace(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class Network(Component):
-    def initialise(self, windows: Array, layers: Sequence[Layer], outputs: int) -> Self:
+    def initialise(
+        self, windows: Array, layers: Sequence[Layer], outputs: int, seed: int = 0
+    ) -> Self:
         """Random weights, for uint8 windows (N, channels, rows, columns) like these."""
-        random = np.random.default_rng(0)
+        random = np.random.default_rng(seed)
         self.layers_ = [tuple(layer) for layer in layers]
         self.mean_ = windows.mean(axis=(0, 2, 3)).astype(np.float32)
         # One gain for all channels would drown the faint ones; one each would amplify noise.

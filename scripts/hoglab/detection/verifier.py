@@ -21,6 +21,8 @@ CASCADE_WEIGHT = 0.5
 """The trees err differently from the network, so their score counts towards the first look."""
 LEAST_SCORE = -4.0
 """A box that scores less is dropped."""
+HOPELESS = -4.0
+"""A window that scores less is not shown to further networks."""
 SAME_PLACE, SAME_OBJECT = 0.65, 0.45
 """The IoUs over which boxes are merged: after the first look, and after the second."""
 
@@ -28,7 +30,7 @@ SAME_PLACE, SAME_OBJECT = 0.65, 0.45
 @dataclass(kw_only=True, eq=False)
 class Verifier(Component):
     window: Window
-    network: Network
+    networks: list[Network]
     softness: float = 1
     """How much coarser than the window the pixels may be, so as to match small training crops."""
     mirror: bool = True
@@ -37,17 +39,31 @@ class Verifier(Component):
         return image.windows(anchors, self.window, angles=angles, softness=self.softness)
 
     def verify(self, image: ChannelImage, proposals: Boxes) -> Boxes:
-        """(N, 5) boxes and scores: the mean of two looks, the second after correction, mirrored."""
-        first = corrected(proposals, self.network.predict(self.describe(image, proposals)))
+        """(N, 5) boxes and scores: the mean of two looks, the second after correction."""
+        first = corrected(proposals, self._opinion(self.describe(image, proposals), look=0))
         first[:, 4] += CASCADE_WEIGHT * proposals[:, 4]
         first = merge(first[first[:, 4] > LEAST_SCORE], SAME_PLACE, 0, LEAST_SCORE)
         anchors = self.window.anchors(first)
-        windows = self.describe(image, anchors)
-        outputs = self.network.predict(mirrored(windows) if self.mirror else windows)
-        if self.mirror:
-            outputs[:, 1] *= -1
-        both = (first + corrected(anchors, outputs)) / 2
+        second = corrected(anchors, self._opinion(self.describe(image, anchors), look=1))
+        both = (first + second) / 2
         return merge(both[both[:, 4] > LEAST_SCORE], SAME_OBJECT, 0, LEAST_SCORE)
+
+    def _opinion(self, windows: Array, look: int) -> Array:
+        """The networks' mean outputs. They take turns to see the mirror image."""
+        mean = self._ask(0, windows, look)
+        for index in range(1, len(self.networks)):
+            hopeful = mean[:, 0] > HOPELESS
+            mean[hopeful] += (self._ask(index, windows[hopeful], look) - mean[hopeful]) / (
+                index + 1
+            )
+        return mean
+
+    def _ask(self, index: int, windows: Array, look: int) -> Array:
+        if not self.mirror or (index + look) % 2 == 0:
+            return self.networks[index].predict(windows)
+        outputs = self.networks[index].predict(mirrored(windows))
+        outputs[:, 1] *= -1
+        return outputs
 
 
 def offsets(anchors: Boxes, boxes: Boxes) -> Array:

@@ -116,7 +116,7 @@ def _blend(corners: np.uint32, rightward: np.float32, downward: np.float32) -> n
     a, b = np.float32(np.int32(corners & 255)), np.float32(np.int32(corners >> 8 & 255))
     c, d = np.float32(np.int32(corners >> 16 & 255)), np.float32(np.int32(corners >> 24))
     upper, lower = a + rightward * (b - a), c + rightward * (d - c)
-    return np.int32(upper + downward * (lower - upper) + _HALF)
+    return np.int32(np.rint(upper + downward * (lower - upper)))
 
 
 @kernel
