@@ -28,7 +28,6 @@ class Chart:
     y_label: str
     series: dict[str, tuple[Array, Array]]
     style: Literal["lines", "points", "steps"] = "lines"
-    log_y: bool = False
 
 
 Exhibit = Sheet | Chart

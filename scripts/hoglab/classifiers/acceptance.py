@@ -92,7 +92,7 @@ def _survivors_chart(positives: Array, negatives: Array) -> Chart:
         "negatives": (stages, alarms),
         "negatives, if independent": (stages, if_independent),
     }
-    return Chart("survivors", caption, "detectors applied", "share left", series, log_y=True)
+    return Chart("survivors", caption, "detectors applied", "share left", series)
 
 
 def _independence_sheet(negatives: Array) -> list[Sheet]:

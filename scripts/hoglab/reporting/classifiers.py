@@ -40,12 +40,12 @@ def show_merits(section: Section, comparison: Comparison, table: str) -> None:
     metric, name = comparison.metric, METRIC_NAMES[comparison.metric]
     rows = []
     for model, outcome in comparison.outcomes.items():
-        row = {"Model": model, "Tuned to": _changes(outcome.notes)}
+        row = {"Model": model}
         for split in SPLIT_COLOURS:
             row[split.title()] = figure_of(metric, comparison.metrics(model, split).get(metric))
         if test := comparison.metrics(model):
             row["Test error, 95% interval"] = _interval(test)
-        rows.append(row)
+        rows.append(row | {"Tuned to": _changes(outcome.notes)})
     caption = (
         f"The {name} of each model. One named .tuned has the best settings of its sweeps; "
         "the others are as configured."

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from hoglab.reporting.section import Section
-from hoglab.reporting.style import log_scale, panels
+from hoglab.reporting.style import log_x, panels
 from hoglab.reporting.wording import listed, percent
 
 NAMES = {"miss_rate": "log-average miss rate", "ap": "average precision"}
@@ -134,7 +134,7 @@ class Comparison:
             counts.plot(curve["false_alarms"], curve["recall"], **style)
             envelope = curve["precision"][::-1].cummax()[::-1]
             precision.plot(curve["recall"], envelope, label=model, **style | {"drawstyle": "steps"})
-        log_scale(misses, "x")
+        log_x(misses)
         misses.set(xlabel="False alarms an image", ylabel="Miss rate", xlim=(0.005, 5), ylim=(0, 1))
         precision.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
         counts.set(xlabel="False alarms in all", ylabel="Recall", xlim=(0, 300), ylim=(0, 1.02))

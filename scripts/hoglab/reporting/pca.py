@@ -8,7 +8,7 @@ from hoglab.features.base import Feature
 from hoglab.features.pca import MAX_ANALYSED, Pca
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet, signed_colours
-from hoglab.reporting.style import log_scale, panels
+from hoglab.reporting.style import log_x, panels
 from hoglab.reporting.wording import listed, percent
 
 KEPT_SHARE = 0.9
@@ -33,7 +33,7 @@ def describe_variance(section: Section, analyses: dict[str, Pca], table: str) ->
         )
     axes.axhline(100 * KEPT_SHARE, color="#999999", linewidth=1, linestyle=":")
     axes.set(xlabel="Principal components", ylabel="Variance kept (%)", ylim=(0, 101))
-    log_scale(axes, "x")
+    log_x(axes)
     figure.legend(loc="outside right upper")
     caption = "N samples of M values have at most min(M, N - 1) components."
     if any(len(pca.variances_) == MAX_ANALYSED - 1 for pca in analyses.values()):

@@ -4,7 +4,7 @@ from hoglab.evaluation.comparison import Comparison
 from hoglab.evaluation.outcome import FALSE_RATES
 from hoglab.evaluation.roc import true_rate_at
 from hoglab.reporting.section import Section
-from hoglab.reporting.style import log_scale, panels
+from hoglab.reporting.style import log_x, panels
 from hoglab.reporting.wording import METRIC_NAMES, against_noise, figure_of, listed, percent
 
 
@@ -30,7 +30,7 @@ def show_roc(section: Section, comparison: Comparison, table: str, convention: s
             false, true, _ = comparison.roc(model)
             axes.plot(true, 1 - false, label=model)
         positive = comparison.folds.classes[1]
-        axes.set(xlabel=f"Share of {positive} found", ylabel="1 - share of the rest accepted")
+        axes.set(xlabel=f"Share found ({positive})", ylabel="1 - share of the rest accepted")
         figure.legend(loc="outside right upper")
         section.figure("roc-antiface", figure, "The same in the Antiface convention.", table)
     rows = [
@@ -69,7 +69,7 @@ def _curves(comparison: Comparison, models: list[str]) -> object:
         low.plot(false, true)
     for axes in (whole, low):
         axes.set(xlabel="False positive rate", ylabel="True positive rate", ylim=(0, 1.01))
-    log_scale(low, "x")
+    log_x(low)
     least = max(1 / (comparison.labels() == 0).sum(), 1e-4)
     curves = map(comparison.roc, models)
     lowest = min(true_rate_at(false, true, least) for false, true, _ in curves)

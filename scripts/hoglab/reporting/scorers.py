@@ -7,7 +7,7 @@ import pandas as pd
 from hoglab.data.tables import write_table
 from hoglab.detection.scorer import Scorer
 from hoglab.reporting.section import Section
-from hoglab.reporting.style import log_scale, panels
+from hoglab.reporting.style import log_x, panels
 from hoglab.reporting.sweeps import show_sweeps
 from hoglab.reporting.wording import listed, percent
 
@@ -49,7 +49,7 @@ def show_tuning(
     figure, (axes,) = panels(size=(6.0, 3.8))
     for name, tuning in tunings.items():
         axes.plot(*tuning["roc"], label=f"{name} (AUC {tuning['auc']:.4f})")
-    log_scale(axes, "x")
+    log_x(axes)
     axes.set(xlabel="False positive rate", ylabel="True positive rate", xlim=(2e-4, 1))
     axes.legend(loc="lower right")
     section.figure(

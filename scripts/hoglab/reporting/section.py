@@ -89,7 +89,7 @@ class Section:
 
 
 def _draw_chart(chart: Chart) -> Any:
-    from hoglab.reporting.style import log_scale, panels
+    from hoglab.reporting.style import panels
 
     figure, (axes,) = panels(size=(6.0, 3.6))
     styles: dict[str, dict[str, str]] = {
@@ -100,7 +100,5 @@ def _draw_chart(chart: Chart) -> Any:
     for label, (x, y) in chart.series.items():
         axes.plot(x, y, label=label, **styles[chart.style])
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-    if chart.log_y:
-        log_scale(axes, "y")
     axes.legend()
     return figure

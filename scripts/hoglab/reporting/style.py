@@ -44,9 +44,8 @@ def panels(
     ]
 
 
-def log_scale(axes: Any, which: str) -> None:
-    """Make the `x` or `y` axis logarithmic, labelled in plain numbers."""
-    axes.set(**{f"{which}scale": "log"})
-    axis = getattr(axes, f"{which}axis")
-    axis.set_major_formatter(lambda value, _: f"{value:g}")
-    axis.set_minor_formatter("")
+def log_x(axes: Any) -> None:
+    """Make the x axis logarithmic, labelled in plain numbers."""
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter(lambda value, _: f"{value:g}")
+    axes.xaxis.set_minor_formatter("")

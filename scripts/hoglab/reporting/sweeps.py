@@ -8,7 +8,7 @@ import pandas as pd
 
 from hoglab.evaluation.outcome import higher_is_better
 from hoglab.reporting.section import Section
-from hoglab.reporting.style import SPLIT_COLOURS, log_scale, panels
+from hoglab.reporting.style import SPLIT_COLOURS, log_x, panels
 from hoglab.reporting.wording import METRIC_NAMES, figure_of, listed
 
 LevelLines = dict[str, tuple[str, dict[str, float]]]
@@ -85,7 +85,7 @@ def _draw_panel(
         axes.set_xticks(x, curves.index)
     else:
         if x[0] > 0 and x[-1] / x[0] >= 10 and np.ptp(np.diff(x)) > 0:
-            log_scale(axes, "x")
+            log_x(axes)
         if len(x) <= 7 or (len(x) <= 12 and max(map(len, curves.index)) <= 2):
             axes.set_xticks(x, curves.index)
     for split in curves:
