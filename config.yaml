@@ -71,6 +71,8 @@ studies:
 
   - name: demo-pedestrian-model
     task: detect
-    description: The ready pedestrian model on a real photograph, Lav Varshney's cameraman.
+    description: >-
+      The ready pedestrian model on a real photograph, Lav Varshney's cameraman. He stoops, and his
+      feet are out of the picture, which puts him outside what the model was trained to find.
     model: pedestrian
     apply: ["demo:photos/camera.png"]

@@ -131,4 +131,4 @@ def test_the_pedestrian_model_meets_its_card(shared_data):
     folder, detector = shared_data / "inria/test", load("pedestrian")
     test = read_labelled_photos(folder / "images", folder / "annotations").photos
     found = [detector.detect(read_image(photo.path), -np.inf) for photo in test]
-    assert measure(found, test, Protocol(0.5, 0.41))["miss_rate"] < 0.14
+    assert measure(found, test, Protocol(0.5, 0.41))["miss_rate"] == pytest.approx(0.125, abs=0.01)
