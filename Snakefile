@@ -13,6 +13,16 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+
+
+# First, and not marked `default_target`, which would take over a workflow that imports this one.
+rule all:
+    input:
+        "<results>/report.html",
+        # Named here too, so that a deleted result comes back even when the page is up to date.
+        [plan.results() + plan.sections() for plan in PLANS.values()],
+
+
 include: "rules/data.smk"
 include: "rules/features.smk"
 include: "rules/pca.smk"
@@ -26,11 +36,3 @@ include: "rules/apply.smk"
 include: "rules/proposals.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
-
-
-rule all:
-    default_target: True
-    input:
-        "<results>/report.html",
-        # Named here too, so that a deleted result comes back even when the page is up to date.
-        [plan.results() + plan.sections() for plan in PLANS.values()],

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
+from hoglab.detection.audit import GENERATED
 from hoglab.detection.photo_files import load_scans, load_sets
 from hoglab.evaluation.detection_metrics import Curve
 from hoglab.evaluation.detectors import best_model
@@ -33,5 +34,6 @@ for name, path in zip(job["names"], files.detectors, strict=True):
 best = best_model(scans, photos, protocol, job["metric"])
 shutil.copyfile(models / f"{best}.npz", snakemake.output.model)
 choice = {"best": best, "thresholds": thresholds}
+choice["generated"] = sets["validation"].format == GENERATED
 choice |= {"metric": job["metric"], "false_alarms": job["false_alarms"]}
 Path(snakemake.output.choice).write_text(json.dumps(choice))

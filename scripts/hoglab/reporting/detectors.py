@@ -29,6 +29,8 @@ class Comparison:
         self.value = metrics.to_dict()
         self.models = list(metrics.index.unique("model"))
         self.best, self.metric = self.choice["best"], self.choice["metric"]
+        if self.choice.get("generated"):
+            self.titles["validation"] = "generated validation"
         splits = list(metrics.index.unique("split"))
         tests = [split for split in splits if split != "validation"]
         self._state_findings(tests)
@@ -62,7 +64,7 @@ class Comparison:
             for split in tests
         )
         name = NAMES[self.metric]
-        opening = f"{best} has the best {name} on validation photos"
+        opening = f"{best} has the best {name} on {self.titles['validation']} photos"
         opening = opening if len(self.models) > 1 else f"The detector is {best}"
         self.section.finding(f"{opening}. On {results}.", headline=True)
         if others := [model for model in self.models if model != best]:
@@ -78,7 +80,8 @@ class Comparison:
                 f"{self._figure('test', best, self.metric)}. The difference is {verdict}."
             )
         rate = self.choice["false_alarms"]
-        origin = f", set for {rate:g} false alarms an image on validation photos," if rate else ""
+        photos = f"{self.titles['validation']} photos"
+        origin = f", set for {rate:g} false alarms an image on {photos}," if rate else ""
         self.section.finding(
             f"On {self.titles['test']}, the default threshold{origin} finds "
             f"{percent(value['test', best, 'recall'])} of the objects with "
@@ -105,7 +108,8 @@ class Comparison:
         short = {"miss_rate": "miss rate", "ap": "AP"}
         row = {"Model": model + " (chosen)" * (model == self.best)}
         if ("validation", model, self.metric) in self.value:
-            row[f"Validation {short[self.metric]}"] = self._figure("validation", model, self.metric)
+            heading = f"{self.titles['validation']} {short[self.metric]}"
+            row[heading] = self._figure("validation", model, self.metric)
         for split in tests:
             for metric, name in short.items():
                 cell = self._figure(split, model, metric)

@@ -29,7 +29,9 @@ def read_study(heading: dict[str, Any], folders: Iterable[str]) -> dict[str, Any
     ]
     findings.sort(key=lambda finding: not finding["headline"])
     shown = [section for section in sections if section["blocks"]]
-    return {**heading, "sections": shown, "findings": findings}
+    linked = {block.get("data") for section in shown for block in section["blocks"]}
+    has_metrics = "tables/metrics.csv" in linked
+    return {**heading, "sections": shown, "findings": findings, "has_metrics": has_metrics}
 
 
 def write_page(template: str, path: str, **content: Any) -> None:
