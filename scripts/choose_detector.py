@@ -33,7 +33,7 @@ for name, path in zip(job["names"], files.detectors, strict=True):
 
 best = best_model(scans, photos, protocol, job["metric"])
 shutil.copyfile(models / f"{best}.npz", snakemake.output.model)
-choice = {"best": best, "thresholds": thresholds}
-choice["generated"] = sets["validation"].format == GENERATED
+generated = sets["validation"].format == GENERATED
+choice = {"best": best, "thresholds": thresholds, "generated": generated}
 choice |= {"metric": job["metric"], "false_alarms": job["false_alarms"]}
 Path(snakemake.output.choice).write_text(json.dumps(choice))

@@ -20,6 +20,13 @@ def test_rotation_tag_and_odd_size(tmp_path, turns):
     assert np.array_equal(pixels(path), upright)
 
 
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    path = save_video(tmp_path / "clip.mov", NOISE[:3])
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"\xe9t\xe9 "))
+    assert np.array_equal(pixels(path), NOISE[:3])
+
+
 def test_written_video_suits_browsers_and_keeps_times_and_colours(tmp_path):
     writer, times = VideoWriter(tmp_path / "a.mp4"), [5, 5.1, 5.3, 5.35]
     for time in times:

@@ -145,7 +145,8 @@ def test_the_demo_survives_a_cancelled_job_and_equals_a_local_run(slurm, run, tm
     studies = list(cluster.glob("results/*/report.html"))
     assert (cluster / "snakemake.log").read_text().count("Group job report") == len(studies)
 
-    run(*SNAKEMAKE, "--cores", "2", cwd=local)
+    # With the same threads for each job, since BLAS rounds differently on others.
+    run(*SNAKEMAKE, "--cores", "2", "--max-threads", "2", cwd=local)
     assert tables(local) and tables(local).keys() == tables(cluster).keys()
     for name, file in tables(local).items():
         expected, found = pd.read_csv(file), pd.read_csv(tables(cluster)[name])

@@ -24,6 +24,8 @@ MAX_MISSING_SECONDS = 0.5
 
 _TICKS_A_SECOND = 90_000
 _converters = threading.local()
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+"""Cameras write tags that are not UTF-8. PyAV 19 accepts them unasked, and has no such option."""
 
 
 def read_frames(path: Path) -> Iterator[tuple[float, Callable[[], Image]]]:
@@ -113,7 +115,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
     try:
         # A playlist inside the file may name addresses; only local files are ever opened.
         options = {"protocol_whitelist": "file"}
-        with av.open(_address(path), options=options, metadata_errors="replace") as container:
+        with av.open(_address(path), options=options, **_ANY_TAGS) as container:
             stream: Any = container.streams.best("video")
             if stream is None or stream.codec_context is None:
                 raise EOFError("it holds no video of a known codec")
