@@ -12,7 +12,7 @@ def test_a_study_runs_on_a_folder_of_sift_files(shared_data, run_workflow, tmp_p
         "features": {"words": {"words": 20, "levels": [0, 1], "sift": {"at": "files"}}},
         "classifiers": {"svm": {"C": 10, "multiclass": "one-against-one"}},
     }
-    run_workflow(tmp_path, [study], "results/own/tables/predictions.csv")
+    run_workflow(tmp_path, [study])
     tables = tmp_path / "results" / "own" / "tables"
     assert len(pd.read_csv(tables / "samples.csv")) == 48
     tested = pd.read_csv(tables / "predictions.csv")

@@ -99,10 +99,10 @@ class VideoWriter:
         self.size, self.start = (width, height), time
         options = {"preset": "superfast", "crf": "21", "colorspace": "smpte170m"}
         self.stream = self.container.add_stream("libx264", DEFAULT_FPS, options)
-        self.stream.width, self.stream.height = width + width % 2, height + height % 2
-        self.stream.pix_fmt = "yuv420p"
-        self.stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
-        self.stream.codec_context.thread_count = thread_count()
+        codec = self.stream.codec_context
+        codec.width, codec.height = width + width % 2, height + height % 2
+        codec.pix_fmt, codec.time_base = "yuv420p", Fraction(1, _TICKS_A_SECOND)
+        codec.thread_count = thread_count()
 
 
 def _address(path: Path) -> str:
@@ -117,11 +117,11 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         options = {"protocol_whitelist": "file"}
         with av.open(_address(path), options=options, **_ANY_TAGS) as container:
             stream: Any = container.streams.best("video")
-            if stream is None or stream.codec_context is None:
+            if stream is None or (codec := stream.codec_context) is None:
                 raise EOFError("it holds no video of a known codec")
-            check_pixels(stream.width, stream.height, path)
+            check_pixels(codec.width, codec.height, path)
             # Decoding is the smaller part of the work, so it gets threads only where many are.
-            stream.thread_type, stream.thread_count = "AUTO", max(1, thread_count() // 2)
+            codec.thread_type, codec.thread_count = "AUTO", max(1, thread_count() // 2)
             yield container, stream
     except (av.FFmpegError, EOFError) as error:
         reason = getattr(error, "strerror", None) or error
