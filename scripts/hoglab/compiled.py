@@ -38,7 +38,10 @@ class _Kernel:
         from numba import njit
 
         _reuse_freed_memory()
-        return njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(self._function)
+        # Unless it is inlined, a kernel inside another is optimised twice, and the copy that runs
+        # depends on whether they came from the cache. The two round differently.
+        options = {"fastmath": True, "error_model": "numpy", "forceinline": True}
+        return njit(cache=True, nogil=True, **options)(self._function)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self._compiled(*arguments, **named)
