@@ -53,9 +53,8 @@ class Verifier(Component):
         mean = self._ask(0, windows, look)
         for index in range(1, len(self.networks)):
             hopeful = mean[:, 0] > HOPELESS
-            mean[hopeful] += (self._ask(index, windows[hopeful], look) - mean[hopeful]) / (
-                index + 1
-            )
+            outputs = self._ask(index, windows[hopeful], look)
+            mean[hopeful] += (outputs - mean[hopeful]) / (index + 1)
         return mean
 
     def _ask(self, index: int, windows: Array, look: int) -> Array:
