@@ -14,10 +14,10 @@ import numpy as np
 from hoglab.data.annotations import Photo
 from hoglab.data.files import list_images
 from hoglab.data.images import image_size, read_image
-from hoglab.detection.antifaces import AntifaceScorer
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.antifaces.scorer import AntifaceScorer
 from hoglab.detection.detector import Detector
-from hoglab.detection.training_set import TrainingSet
-from hoglab.detection.window import ObjectShape
 from hoglab.parallel import set_threads
 
 SHAPE = ObjectShape(aspect=1, min_size=36, typical_size=36, has_context=False)

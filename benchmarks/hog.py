@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from hoglab.data.annotations import read_labelled_photos
+from hoglab.data.boxes import with_aspect
 from hoglab.data.images import read_image, to_grey
-from hoglab.detection.boxes import with_aspect
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.detector import Detector
-from hoglab.detection.hog_scorer import HogScorer
-from hoglab.detection.training_set import TrainingSet
-from hoglab.detection.window import ObjectShape
+from hoglab.detection.hog.scorer import HogScorer
 from hoglab.features.hog import hog_planes
 from hoglab.parallel import set_threads
 

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from hoglab.data import demo
 from hoglab.data.images import read_image, write_image
 from hoglab.data.video import VideoWriter
+from hoglab.datasets import demo
 
 SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 STUDIES = {

@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from hoglab.component import Component, find_class, setting_types
-from hoglab.config import apply, classify, detect, loading, study, vectors
+from hoglab.workflow.config import apply, classify, detect, loading, study, vectors
 
 PAGE = Path(__file__).with_name("config.md")
 

@@ -1,6 +1,6 @@
 # A detect study's best model, applied to unlabelled images and videos.
 
-from hoglab.planning import apply as applying
+from hoglab.workflow import apply as applying
 
 
 rule check_footage:

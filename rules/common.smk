@@ -17,13 +17,13 @@ sys.path.insert(0, str(SCRIPTS))
 # Snakemake puts the scripts last on a job's path, where an installed hoglab would hide them.
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")])))
 
-from hoglab.config.loading import load_config
+from hoglab.workflow.config.loading import load_config
 from hoglab.errors import InputError
-from hoglab.planning.digests import digest
-from hoglab.planning.interpreter import call_python_by_name
-from hoglab.planning.jobs import job_parameters
-from hoglab.planning.plan import plan_study
-from hoglab.planning.resources import memory, minutes
+from hoglab.workflow.digests import digest
+from hoglab.workflow.interpreter import call_python_by_name
+from hoglab.workflow.jobs import job_parameters
+from hoglab.workflow.plan import plan_study
+from hoglab.workflow.resources import memory, minutes
 
 call_python_by_name()
 

@@ -1,6 +1,6 @@
 # Public data sets that the config uses and data_dir lacks.
 
-from hoglab.config.paths import DOWNLOAD_STAMP
+from hoglab.workflow.config.paths import DOWNLOAD_STAMP
 from hoglab.data.public_sets import PUBLIC_SETS
 
 

@@ -1,6 +1,6 @@
 # A classify study's best model, used as a detector on precomputed region proposals.
 
-from hoglab.planning import apply as applying
+from hoglab.workflow import apply as applying
 
 
 rule score_proposals:

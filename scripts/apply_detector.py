@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.applying.footage import annotate_footage
 from hoglab.data.clips import find_clips
+from hoglab.inference.footage import annotate_footage
 from hoglab.model_file import load
 
 if TYPE_CHECKING:

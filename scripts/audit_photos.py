@@ -7,8 +7,8 @@ import pandas as pd
 
 from _job import start
 from hoglab.data.tables import write_table
-from hoglab.detection.audit import Audit
-from hoglab.detection.photo_files import save_sets, save_training
+from hoglab.datasets.photo_sets import Audit
+from hoglab.datasets.stored_photos import save_sets, save_training
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.applying.footage import check_clips
 from hoglab.data.clips import find_clips
+from hoglab.inference.footage import check_clips
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.detection.audit import GENERATED
-from hoglab.detection.photo_files import load_scans, load_sets
+from hoglab.datasets.photo_sets import GENERATED
+from hoglab.datasets.stored_photos import load_sets
+from hoglab.detection.photo_files import load_scans
 from hoglab.evaluation.detection_metrics import Curve
 from hoglab.evaluation.detectors import best_model
 from hoglab.evaluation.matching import Protocol, rank

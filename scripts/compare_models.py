@@ -9,8 +9,8 @@ from pandas import DataFrame
 from _job import start
 from hoglab.classifiers.base import winning_labels
 from hoglab.classifiers.image_classifier import confidence
-from hoglab.data.samples import Samples
 from hoglab.data.tables import write_table
+from hoglab.datasets.samples import Samples
 from hoglab.evaluation.comparison import ROC_COLUMNS, Comparison
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.component import build
-from hoglab.detection.photo_files import load_training, save_windows
+from hoglab.datasets.stored_photos import load_training
+from hoglab.detection.photo_files import save_windows
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from _job import start
 from hoglab.classifiers.base import Classifier
 from hoglab.component import find_class
-from hoglab.data.folds import Folds
-from hoglab.data.shards import shards_by_feature
+from hoglab.datasets.folds import Folds
+from hoglab.datasets.shards import shards_by_feature
 from hoglab.evaluation.comparison import Comparison
 from hoglab.model_file import load
 from hoglab.reporting.classifiers import describe_best, show_merits, show_parameters
@@ -29,8 +29,8 @@ for (model, outcome), file in zip(comparison.outcomes.items(), snakemake.input.m
     spec = outcome.notes.get("classifier", {})
     as_configured = spec and "changes" not in outcome.notes
     # Most offer no figure, and their vectors need not be read.
-    if as_configured and find_class("classifiers", spec["kind"]).exhibits != Classifier.exhibits:
+    if as_configured and find_class("classifiers", spec["kind"]).figures != Classifier.figures:
         vectors = shards[model.partition("/")[0]].read(rows)
-        for exhibit in load(file).classifier.exhibits(vectors, folds.labels[rows]):
+        for exhibit in load(file).classifier.figures(vectors, folds.labels[rows]):
             section.exhibit(exhibit, model)
 section.save()

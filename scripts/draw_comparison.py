@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.data.samples import Samples
+from hoglab.datasets.samples import Samples
 from hoglab.evaluation.comparison import Comparison
 from hoglab.reporting.confusion import show_confusion, show_examples
 from hoglab.reporting.roc import describe_fusion, show_roc

@@ -6,9 +6,9 @@ import numpy as np
 from pandas import DataFrame
 
 from _job import start
-from hoglab.data.samples import Samples
-from hoglab.data.shards import shards_by_feature
 from hoglab.data.tables import write_table
+from hoglab.datasets.samples import Samples
+from hoglab.datasets.shards import shards_by_feature
 from hoglab.model_file import load
 from hoglab.reporting.pca import describe_variance, show_axes, show_clouds
 from hoglab.reporting.section import Section
@@ -38,7 +38,7 @@ clouds: dict[str, tuple[Any, Any]] = {}
 files = zip(snakemake.input.features, shards_by_feature(snakemake.input.vectors), strict=True)
 for (name, pca), (file, shards) in zip(analyses.items(), files, strict=True):
     feature = load(file)[0]
-    for exhibit in feature.exhibits(images, labels):
+    for exhibit in feature.figures(images, labels):
         section.exhibit(exhibit, name)
     if feature.as_picture(pca.mean_) is not None:
         of_last_class_first = rows[np.argsort(labels != labels.max(), kind="stable")]

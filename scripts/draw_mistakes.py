@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.detection.photo_files import load_scans, load_sets
+from hoglab.datasets.stored_photos import load_sets
+from hoglab.detection.photo_files import load_scans
 from hoglab.evaluation.matching import Protocol
 from hoglab.reporting.mistakes import Review
 from hoglab.reporting.section import Section

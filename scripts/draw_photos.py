@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.detection.photo_files import load_sets, load_training
+from hoglab.datasets.stored_photos import load_sets, load_training
 from hoglab.reporting.photos import show_photos
 from hoglab.reporting.section import Section
 

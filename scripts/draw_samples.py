@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from pandas import DataFrame
 
 from _job import start
-from hoglab.data.samples import Samples
 from hoglab.data.tables import write_table
+from hoglab.datasets.samples import Samples
 from hoglab.reporting.samples import describe_samples, sample_columns
 from hoglab.reporting.section import Section
 

@@ -9,7 +9,8 @@ import pandas as pd
 from _job import start
 from hoglab.data.export import write_coco_results, write_mot
 from hoglab.data.tables import write_table
-from hoglab.detection.photo_files import load_scans, load_sets
+from hoglab.datasets.stored_photos import load_sets
+from hoglab.detection.photo_files import load_scans
 from hoglab.evaluation.detectors import curve_rows, metric_rows, remedy_rows
 from hoglab.evaluation.matching import Protocol
 

@@ -9,8 +9,9 @@ import pandas as pd
 from _job import start
 from hoglab.data.images import write_image
 from hoglab.data.tables import write_table
-from hoglab.detection.feedback import derived_name
-from hoglab.detection.photo_files import load_scans, load_sets
+from hoglab.datasets.feedback import derived_name
+from hoglab.datasets.stored_photos import load_sets
+from hoglab.detection.photo_files import load_scans
 from hoglab.evaluation.matching import Protocol
 from hoglab.evaluation.mistakes import cut_out, worst_false_alarms
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from _job import start
 from hoglab.arrays import Array
-from hoglab.data.samples import Samples
-from hoglab.data.shards import shard_rows, shards_by_feature, write_shard
+from hoglab.datasets.samples import Samples
+from hoglab.datasets.shards import shard_rows, shards_by_feature, write_shard
 from hoglab.features.impossible import Impossible
 from hoglab.model_file import load
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.component import Component
-from hoglab.data.samples import Samples
-from hoglab.data.shards import shards_by_feature
+from hoglab.datasets.samples import Samples
+from hoglab.datasets.shards import shards_by_feature
 from hoglab.errors import InputError
 from hoglab.features.impossible import Impossible
 from hoglab.features.per_fold import combine_views, fit_views

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.data.folds import Folds
-from hoglab.data.shards import Shards, take_rows
+from hoglab.datasets.folds import Folds
+from hoglab.datasets.shards import Shards, take_rows
 from hoglab.features.pca import Pca, rows_to_analyse
 from hoglab.model_file import save
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.component import build
-from hoglab.data.samples import Samples
+from hoglab.datasets.samples import Samples
 from hoglab.errors import InputError
 from hoglab.features.impossible import Impossible
 from hoglab.model_file import save

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.classifiers.fusion import UNCALIBRATED, Fusion, are_alike, calibrate
-from hoglab.data.folds import SPLITS, Folds
+from hoglab.datasets.folds import SPLITS, Folds
 from hoglab.evaluation.outcome import Outcome
 from hoglab.model_file import load, save
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.data.demo import generate
+from hoglab.datasets.demo import generate
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.data.sampling import gather_samples
+from hoglab.datasets.sampling import gather_samples
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

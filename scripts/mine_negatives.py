@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.detection.photo_files import load_training, save_mined, shard_of
+from hoglab.datasets.stored_photos import load_training
+from hoglab.detection.photo_files import save_mined, shard_of
 from hoglab.model_file import load
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.data.images import read_image
-from hoglab.detection.photo_files import load_sets, save_scan, shard_of
+from hoglab.datasets.stored_photos import load_sets
+from hoglab.detection.photo_files import save_scan, shard_of
 from hoglab.model_file import load
 from hoglab.parallel import ordered_map, progress
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.applying.footage import annotate_footage
-from hoglab.applying.proposals import detect_among, vector_width
 from hoglab.data.clips import Clip
 from hoglab.data.proposals import find_images, read_proposals
+from hoglab.inference.footage import annotate_footage
+from hoglab.inference.proposals import detect_among, vector_width
 from hoglab.model_file import load
 from hoglab.reporting.footage import show_footage
 from hoglab.reporting.section import Section

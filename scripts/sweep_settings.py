@@ -6,9 +6,9 @@ from pandas import DataFrame
 
 from _job import start
 from hoglab.classifiers.image_classifier import ImageClassifier
-from hoglab.data.folds import Folds
-from hoglab.data.shards import shards_by_feature
 from hoglab.data.tables import write_table
+from hoglab.datasets.folds import Folds
+from hoglab.datasets.shards import shards_by_feature
 from hoglab.evaluation.outcome import deciding_metric
 from hoglab.evaluation.sweeps import COLUMNS, Point, Sweep, classifier_points
 from hoglab.evaluation.validation import Validator

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from _job import start
 from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.component import build
-from hoglab.data.folds import Folds
-from hoglab.data.shards import Shards
+from hoglab.datasets.folds import Folds
+from hoglab.datasets.shards import Shards
 from hoglab.evaluation.validation import Validator
 from hoglab.model_file import load, save
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.component import build
+from hoglab.datasets.stored_photos import load_training
 from hoglab.detection.detector import Detector
-from hoglab.detection.photo_files import load_training
 from hoglab.model_file import save
 
 if TYPE_CHECKING:

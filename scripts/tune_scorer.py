@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.component import build
-from hoglab.detection.photo_files import load_sets, load_training, load_windows
+from hoglab.datasets.stored_photos import load_sets, load_training
+from hoglab.detection.photo_files import load_windows
 from hoglab.evaluation.window_tuning import tune
 
 if TYPE_CHECKING:

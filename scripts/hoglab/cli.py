@@ -13,7 +13,7 @@ import hoglab
 from hoglab.errors import InputError
 
 PACKAGE = Path(__file__).parent
-WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 """The folder of the Snakefile: inside the package once installed, above it in a checkout."""
 
 _SETS_RESOURCES = ("-c", "--cores", "-j", "--jobs", "-e", "--executor", "--profile")
@@ -94,11 +94,11 @@ def detect(
     MODEL is a detect study's model.npz, or `pedestrian` or `face`. Standard output gets the rows
     image,frame,x,y,width,height,score.
     """
-    from hoglab.applying.detecting import detect_in_clips
-    from hoglab.applying.listings import LISTINGS
-    from hoglab.applying.pictures import plan_copies
     from hoglab.data.clips import find_clips
     from hoglab.detection.tracking import check_band
+    from hoglab.inference.detecting import detect_in_clips
+    from hoglab.inference.listings import LISTINGS
+    from hoglab.inference.pictures import plan_copies
 
     feet = check_band(feet) if feet else None
     clips = find_clips(inputs)
@@ -126,10 +126,10 @@ def classify(model: str, inputs: tuple[Path, ...], threads: int | None) -> None:
 
     MODEL is a classify study's model.npz. Standard output gets the rows image,label,score.
     """
-    from hoglab.applying.classifying import classify_files
     from hoglab.data.clips import find_files
     from hoglab.data.files import IMAGE_SUFFIXES
     from hoglab.data.tables import as_text
+    from hoglab.inference.classifying import classify_files
 
     paths = find_files(inputs, IMAGE_SUFFIXES, "images")
     classifier = _load(model, "classify", threads)

@@ -23,7 +23,7 @@ def test_survivors_leave_at_their_first_rejection():
 
 
 def test_independent_detectors_are_shown_as_such():
-    chart, sheet = Sequential().fit(RESPONSES, LABELS).exhibits(RESPONSES, LABELS)
+    chart, sheet = Sequential().fit(RESPONSES, LABELS).figures(RESPONSES, LABELS)
     measured, expected = chart.series["negatives"][1], chart.series["negatives, if independent"][1]
     np.testing.assert_allclose(measured, expected, atol=0.01)
     np.testing.assert_allclose(sheet.tiles[0], np.eye(10), atol=0.03)

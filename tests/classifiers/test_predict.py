@@ -8,13 +8,13 @@ from hoglab.classifiers import image_classifier
 from hoglab.classifiers.fusion import UNCALIBRATED, Fusion
 from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.classifiers.svm import Svm
-from hoglab.config.loading import load_config
 from hoglab.data.images import read_image
-from hoglab.data.sampling import gather_samples
+from hoglab.datasets.sampling import gather_samples
 from hoglab.errors import InputError
 from hoglab.features.intensity import Intensity
 from hoglab.features.precomputed import Precomputed
 from hoglab.model_file import load, save
+from hoglab.workflow.config.loading import load_config
 from small_studies import write_stripes
 
 RNG = np.random.default_rng(0)

@@ -3,8 +3,8 @@ import re
 import pytest
 import yaml
 
-from hoglab.config.loading import load_config
 from hoglab.errors import InputError
+from hoglab.workflow.config.loading import load_config
 
 
 def study_from(tmp_path, text):

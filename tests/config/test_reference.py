@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from hoglab.config.loading import load_config
+from hoglab.workflow.config.loading import load_config
 
 ROOT = Path(__file__).parents[2]
 

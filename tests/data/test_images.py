@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from hoglab.data.audit import inspect_images
 from hoglab.data.boxes import overlaps
 from hoglab.data.crops import cut_window
 from hoglab.data.files import list_images
 from hoglab.data.images import as_image, image_size, read_image
+from hoglab.data.inspection import inspect_images
 from hoglab.errors import InputError
 
 RGB = np.random.default_rng(0).integers(0, 256, (12, 20, 3), np.uint8)

@@ -4,19 +4,19 @@ import cv2
 import numpy as np
 import pytest
 
-from hoglab.config.loading import load_config
-from hoglab.config.paths import Places
 from hoglab.data.annotations import Photo
-from hoglab.data.box_crops import choose_crops
 from hoglab.data.boxes import overlaps
-from hoglab.data.folds import TEST
 from hoglab.data.images import read_image, write_image
-from hoglab.data.sampling import gather_samples
-from hoglab.data.shards import Shards, shard_rows, write_shard
-from hoglab.data.splits import deal, join_groups
+from hoglab.datasets.box_crops import choose_crops
+from hoglab.datasets.folds import TEST
+from hoglab.datasets.sampling import gather_samples
+from hoglab.datasets.shards import Shards, shard_rows, write_shard
+from hoglab.datasets.splits import deal, join_groups
 from hoglab.errors import InputError
-from hoglab.planning.digests import fingerprint
-from hoglab.planning.jobs import Sources
+from hoglab.workflow.config.loading import load_config
+from hoglab.workflow.config.paths import Places
+from hoglab.workflow.digests import fingerprint
+from hoglab.workflow.jobs import Sources
 
 
 def write_classes(folder, counts, seed=0):

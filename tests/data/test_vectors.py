@@ -8,8 +8,8 @@ import scipy.io
 
 from hoglab.data.matlab import read_variable
 from hoglab.data.tables import write_table
-from hoglab.data.vector_sources import check_column_order, read_vector_source
 from hoglab.data.vectors import read_labelled_vectors, read_vectors
+from hoglab.datasets.vector_sources import check_column_order, read_vector_source
 from hoglab.errors import InputError
 from matlab_files import save_mat
 

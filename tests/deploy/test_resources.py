@@ -1,4 +1,4 @@
-from hoglab.planning.resources import LAUNCHER_MEGABYTES, memory, minutes
+from hoglab.workflow.resources import LAUNCHER_MEGABYTES, memory, minutes
 
 
 def test_requests_grow_with_the_files_and_double_on_a_retry(tmp_path):

@@ -7,9 +7,10 @@ from hoglab import model_file
 from hoglab.classifiers.acceptance import Sequential, Vote
 from hoglab.classifiers.bayes import NaiveBayes
 from hoglab.classifiers.svm import Svm
-from hoglab.detection.antifaces import AntifaceScorer
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.detection.antifaces.scorer import AntifaceScorer
 from hoglab.detection.detector import Detector
-from hoglab.detection.window import ObjectShape, Windows
+from hoglab.detection.window import Windows
 from hoglab.features.antifaces import Antifaces
 
 WIDTH, HEIGHT = 17, 21
@@ -55,7 +56,7 @@ def test_a_scan_scores_each_window_as_if_it_were_cut_out(scorer, share):
 
 
 def test_a_saved_detector_finds_a_face_across_strips(scorer, tmp_path, monkeypatch):
-    monkeypatch.setattr("hoglab.detection.antifaces.STRIP_PLACES", 1)
+    monkeypatch.setattr("hoglab.detection.antifaces.scorer.STRIP_PLACES", 1)
     image = CAMERA[300:400, 300:420].copy()
     image[55 : 55 + HEIGHT, 40 : 40 + WIDTH] = FACES[score_windows(scorer, FACES).argmax()]
     model_file.save(Detector(scorer=scorer, min_size=HEIGHT), tmp_path / "model.npz")

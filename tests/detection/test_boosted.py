@@ -7,11 +7,11 @@ import pytest
 from hoglab import parallel
 from hoglab.data.annotations import Photo, read_labelled_photos
 from hoglab.data.images import read_image, to_grey, to_rgb, write_image
-from hoglab.detection.boosted import BoostedChannels
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.channels.scorer import BoostedChannels
+from hoglab.detection.channels.tiles import cut_up
 from hoglab.detection.detector import Detector
-from hoglab.detection.pieces import cut_up
-from hoglab.detection.training_set import TrainingSet
-from hoglab.detection.window import ObjectShape
 from hoglab.evaluation.detection_metrics import measure
 from hoglab.evaluation.matching import Protocol
 from hoglab.model_file import SHIPPED, SHIPPED_FOLDER, load, save

@@ -4,8 +4,8 @@ import pytest
 from scipy.ndimage import correlate
 
 from hoglab.data.boxes import overlaps
-from hoglab.detection.cascade import UNITS, Cascade, merge, run_cascade, smooth
-from hoglab.detection.channel_image import ChannelImage
+from hoglab.detection.channels.cascade import UNITS, Cascade, merge, run_cascade, smooth
+from hoglab.detection.channels.channel_image import ChannelImage
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.window import Window
 from hoglab.errors import InputError

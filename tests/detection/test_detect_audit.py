@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from detection.toy_photos import write_crops, write_photos
-from hoglab.config.loading import load_config
 from hoglab.data.images import read_image, write_image
-from hoglab.detection.audit import Audit
-from hoglab.detection.feedback import derived_name, source_tag
+from hoglab.datasets.feedback import derived_name, source_tag
+from hoglab.datasets.photo_sets import Audit
 from hoglab.errors import InputError
-from hoglab.planning.jobs import job_parameters
-from hoglab.planning.plan import plan_study
+from hoglab.workflow.config.loading import load_config
+from hoglab.workflow.jobs import job_parameters
+from hoglab.workflow.plan import plan_study
 
 PHOTOS = {"images": "photos", "boxes": "photos.csv"}
 

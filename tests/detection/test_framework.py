@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from hoglab.data.annotations import Photo
-from hoglab.data.boxes import overlaps
-from hoglab.detection.boxes import centres
+from hoglab.data.boxes import centres, overlaps
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.photo_splits import hold_out
 from hoglab.detection.correlation import correlate, project
 from hoglab.detection.mining import Mined, is_background, random_background
+from hoglab.detection.nms import suppress
 from hoglab.detection.pyramid import Pyramid
-from hoglab.detection.splitting import hold_out
-from hoglab.detection.suppression import suppress
-from hoglab.detection.window import ObjectShape, Window
+from hoglab.detection.window import Window
 from hoglab.errors import InputError
 
 WINDOW = Window(size=(24, 40), object_size=(16, 32), margin=4, colour=False)

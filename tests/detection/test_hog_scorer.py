@@ -10,11 +10,11 @@ from detection.toy_photos import write_photos
 from hoglab.classifiers.gmm import GaussianMixtures
 from hoglab.classifiers.svm import Svm
 from hoglab.data.images import read_image, to_rgb
-from hoglab.detection import hog_scorer
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.detector import Detector
-from hoglab.detection.hog_scorer import HogScorer
-from hoglab.detection.training_set import TrainingSet
-from hoglab.detection.window import ObjectShape
+from hoglab.detection.hog import scorer as hog_scorer
+from hoglab.detection.hog.scorer import HogScorer
 from hoglab.evaluation.detection_metrics import measure
 from hoglab.evaluation.matching import Protocol
 from hoglab.model_file import save

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hoglab.detection.network import Adam, Layer, Network
-from hoglab.detection.verifier import corrected, offsets
+from hoglab.detection.channels.network import Adam, Layer, Network
+from hoglab.detection.channels.refiner import corrected, offsets
 
 WINDOWS = np.random.default_rng(0).integers(0, 256, (35, 3, 16, 14), np.uint8)
 

@@ -7,7 +7,7 @@ from hoglab.classifiers import comparing
 from hoglab.classifiers.gmm import GaussianMixtures
 from hoglab.classifiers.knn import NearestNeighbours
 from hoglab.classifiers.svm import Svm
-from hoglab.data.folds import TEST, Folds
+from hoglab.datasets.folds import TEST, Folds
 from hoglab.evaluation.sweeps import Point, Sweep, classifier_points
 from hoglab.evaluation.validation import Validator
 

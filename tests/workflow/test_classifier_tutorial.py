@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 import hoglab
-from hoglab.config.loading import load_config
 from hoglab.data.images import read_image
+from hoglab.workflow.config.loading import load_config
 from small_studies import write_stripes
 
 pytestmark = pytest.mark.xdist_group("classifier tutorial")

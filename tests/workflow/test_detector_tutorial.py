@@ -12,7 +12,7 @@ import yaml
 
 from detection.toy_photos import write_photos
 from hoglab.data.annotations import read_labelled_photos
-from hoglab.detection.photo_files import load_sets, load_training
+from hoglab.datasets.stored_photos import load_sets, load_training
 from small_studies import planned_jobs
 
 pytestmark = pytest.mark.xdist_group("detector-tutorial")

@@ -13,7 +13,7 @@ from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier
 from hoglab.component import Share
 from hoglab.errors import InputError
-from hoglab.exhibits import Chart, Exhibit, Sheet
+from hoglab.figures import Chart, Figure, Sheet
 
 
 @dataclass(kw_only=True, eq=False)
@@ -54,7 +54,7 @@ class Sequential(AcceptanceRule):
     def least_scale(self, sizes: Array) -> Array:
         return sizes.max(axis=1)
 
-    def exhibits(self, vectors: Array, labels: Array) -> list[Exhibit]:
+    def figures(self, vectors: Array, labels: Array) -> list[Figure]:
         accepted = self.accepts(self.reduce(vectors))
         positives, negatives = accepted[labels == 1], accepted[labels == 0]
         return [_survivors_chart(positives, negatives), *_independence_sheet(negatives)]

@@ -7,8 +7,8 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.component import Component, Count
-from hoglab.exhibits import Exhibit
 from hoglab.features.pca import Pca
+from hoglab.figures import Figure
 
 
 @dataclass(kw_only=True, eq=False)
@@ -47,7 +47,7 @@ class Classifier(Component):
         """Values to estimate for each class from vectors this wide; None if they are not fixed."""
         return None
 
-    def exhibits(self, vectors: Array, labels: Array) -> list[Exhibit]:
+    def figures(self, vectors: Array, labels: Array) -> list[Figure]:
         """Figures of the fitted classifier. It may try itself on these training samples."""
         return []
 

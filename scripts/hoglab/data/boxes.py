@@ -27,3 +27,29 @@ def overlaps(
     a, b = areas(first)[:, None], areas(second)[None, :]
     whole = a + b - shared if over == "union" else np.minimum(a, b) if over == "smaller" else a
     return np.divide(shared, whole, out=np.zeros_like(shared), where=whole > 0)
+
+
+def centres(boxes: Boxes) -> Array:
+    return boxes[:, :2] + boxes[:, 2:4] / 2
+
+
+def around(points: Array, sizes: Array) -> Boxes:
+    """Boxes of these widths and heights, centred on the points."""
+    return np.hstack([points - sizes / 2, np.broadcast_to(sizes, points.shape)])
+
+
+def with_aspect(boxes: Boxes, aspect: float | None) -> Boxes:
+    """The boxes at width = aspect x height, about the same centres. None leaves them alone."""
+    if aspect is None:
+        return boxes
+    return np.hstack([around(centres(boxes), boxes[:, 3:4] * [aspect, 1]), boxes[:, 4:]])
+
+
+def anchors(boxes: Boxes, aspect: float) -> Boxes:
+    return around(centres(boxes), fitted_heights(boxes[:, 2:4], aspect)[:, None] * [aspect, 1])
+
+
+def fitted_heights(sizes: Array, aspect: float) -> Array:
+    """Heights at one aspect for boxes of any. The longer side, the steadier, counts for more."""
+    height_weight = 1 / (1 + aspect**2)
+    return sizes[:, 1] ** height_weight * (sizes[:, 0] / aspect) ** (1 - height_weight)

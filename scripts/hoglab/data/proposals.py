@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.box_formats.matching import match_records
-from hoglab.data.box_formats.records import Record
+from hoglab.data.annotations.matching import match_records
+from hoglab.data.annotations.records import Record
 from hoglab.data.files import list_images
 from hoglab.data.matlab import read_variable
 from hoglab.errors import InputError

@@ -1,15 +1,15 @@
 """Scorers find objects in a pyramid. A new one is a file here and a line in `KINDS`."""
 
 KINDS = {
-    "hog": "hog_scorer.HogScorer",
-    "channels": "boosted.BoostedChannels",
-    "antifaces": "antifaces.AntifaceScorer",
+    "hog": "hog.scorer.HogScorer",
+    "channels": "channels.scorer.BoostedChannels",
+    "antifaces": "antifaces.scorer.AntifaceScorer",
 }
 
 PARTS = {
     "detector": "detector.Detector",
     "window": "window.Window",
-    "cascade": "cascade.Cascade",
-    "verifier": "verifier.Verifier",
-    "network": "network.Network",
+    "cascade": "channels.cascade.Cascade",
+    "verifier": "channels.refiner.Refiner",
+    "network": "channels.network.Network",
 }

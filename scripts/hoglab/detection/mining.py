@@ -20,7 +20,7 @@ from hoglab.parallel import ordered_map, progress
 
 if TYPE_CHECKING:
     from hoglab.data.annotations import Photo
-    from hoglab.detection.training_set import TrainingSet
+    from hoglab.datasets.training_set import TrainingSet
 
 
 class Quota(NamedTuple):

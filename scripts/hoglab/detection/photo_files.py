@@ -1,46 +1,17 @@
-"""What jobs hand on: sets of photos as JSON, and cut windows and detections as arrays."""
+"""What jobs hand on: cut windows and detections as arrays."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.annotations import LabelledPhotos, Photo
+from hoglab.datasets.stored_photos import Sets
 from hoglab.detection.mining import Mined
-from hoglab.detection.training_set import TrainingSet
-from hoglab.detection.window import ObjectShape, Windows
+from hoglab.detection.window import Windows
 
 Item = TypeVar("Item")
-
-Sets = dict[str, LabelledPhotos]
-"""By the name of the split: `validation`, `test`, `test-<name>`."""
-
-
-def save_training(path: str | Path, training: TrainingSet, digest: str) -> None:
-    """`digest` is of the pixels: it makes the file change when they do."""
-    _write(path, {**asdict(training), "digest": digest})
-
-
-def load_training(path: str | Path) -> TrainingSet:
-    saved = json.loads(Path(path).read_text())
-    photos, crops = list(map(_photo, saved["photos"])), list(map(Path, saved["crops"]))
-    return TrainingSet(photos, crops, ObjectShape(**saved["shape"]))
-
-
-def save_sets(path: str | Path, sets: Sets, digest: str) -> None:
-    _write(path, {"sets": {name: asdict(one) for name, one in sets.items()}, "digest": digest})
-
-
-def load_sets(*paths: str | Path) -> Sets:
-    return {
-        name: LabelledPhotos(**saved | {"photos": list(map(_photo, saved["photos"]))})
-        for path in paths
-        for name, saved in json.loads(Path(path).read_text())["sets"].items()
-    }
 
 
 def save_windows(folder: str | Path, windows: Windows) -> None:
@@ -92,15 +63,3 @@ def load_scans(
 def _load_scan(path: str) -> list[Boxes]:
     with np.load(path) as saved:
         return np.split(saved["boxes"], np.cumsum(saved["counts"]))[:-1]
-
-
-def _photo(saved: dict[str, Any]) -> Photo:
-    boxes, ignored = (np.array(saved[key], float).reshape(-1, 4) for key in ("boxes", "ignored"))
-    return Photo(Path(saved["path"]), tuple(saved["size"]), boxes, ignored, saved["id"])
-
-
-def _write(path: str | Path, content: dict[str, Any]) -> None:
-    def plain(value: Any) -> Any:
-        return str(value) if isinstance(value, Path) else value.tolist()
-
-    Path(path).write_text(json.dumps(content, default=plain))

@@ -7,8 +7,8 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Size
+from hoglab.data.boxes import centres
 from hoglab.data.images import to_grey, to_rgb
-from hoglab.detection.boxes import centres
 from hoglab.detection.window import Window
 from hoglab.errors import InputError
 

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Self
 
 from hoglab.arrays import Boxes
 from hoglab.component import Component, Fraction
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.detection.nms import Rule, suppress
 from hoglab.detection.pyramid import Pyramid
-from hoglab.detection.suppression import Rule, suppress
-from hoglab.detection.window import ObjectShape, Window
-from hoglab.exhibits import Exhibit
+from hoglab.detection.window import Window
+from hoglab.figures import Figure
 
 if TYPE_CHECKING:
-    from hoglab.detection.training_set import TrainingSet
+    from hoglab.datasets.training_set import TrainingSet
 
 
 @dataclass(kw_only=True, eq=False)
@@ -51,6 +52,6 @@ class Scorer(Component):
         """Detections after suppression, best first."""
         return suppress(self.scan(pyramid, threshold), self.suppression, self.overlap)
 
-    def exhibits(self) -> list[Exhibit]:
+    def figures(self) -> list[Figure]:
         """Figures of the fitted scorer."""
         return []

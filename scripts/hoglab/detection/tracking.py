@@ -93,7 +93,7 @@ def feet_in_band(detections: Boxes, frame_height: int, band: tuple[float, float]
     return (band[0] <= feet) & (feet <= band[1])
 
 
-class Remedies:
+class TemporalFilter:
     """Either remedy, both or none, for one sequence."""
 
     def __init__(self, confirm: int | None = None, feet: tuple[float, float] | None = None) -> None:
@@ -113,10 +113,10 @@ class Remedies:
 def try_remedies(frames: list[Boxes], frame_height: int) -> dict[str, list[Boxes]]:
     """A sequence's detections after no remedy, each one and both, at their default settings."""
     choices = {
-        "none": Remedies(),
-        "confirmation": Remedies(confirm=CONFIRM_FRAMES),
-        "feet band": Remedies(feet=FEET_BAND),
-        "both": Remedies(CONFIRM_FRAMES, FEET_BAND),
+        "none": TemporalFilter(),
+        "confirmation": TemporalFilter(confirm=CONFIRM_FRAMES),
+        "feet band": TemporalFilter(feet=FEET_BAND),
+        "both": TemporalFilter(CONFIRM_FRAMES, FEET_BAND),
     }
     return {
         name: [remedies.filter(detections, frame_height)[0] for detections in frames]

@@ -12,7 +12,7 @@ from hoglab.detection.window import Windows
 
 if TYPE_CHECKING:
     from hoglab.data.annotations import Photo
-    from hoglab.detection.training_set import TrainingSet
+    from hoglab.datasets.training_set import TrainingSet
 
 
 @dataclass(kw_only=True, eq=False)

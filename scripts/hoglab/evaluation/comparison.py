@@ -8,7 +8,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import winning_labels
-from hoglab.data.folds import SPLITS, Folds
+from hoglab.datasets.folds import SPLITS, Folds
 from hoglab.evaluation.confusion import confusion_matrix, mcnemar_p
 from hoglab.evaluation.outcome import Outcome, deciding_metric
 from hoglab.evaluation.roc import corners, roc_curve

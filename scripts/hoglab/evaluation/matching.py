@@ -8,8 +8,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.data.annotations import Photo
-from hoglab.data.boxes import overlaps
-from hoglab.detection.boxes import with_aspect
+from hoglab.data.boxes import overlaps, with_aspect
 
 FALSE_ALARM, IGNORED = -1, -2
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.annotations import Photo
+from hoglab.data.boxes import around, centres
 from hoglab.data.crops import cut_window
 from hoglab.data.images import read_image
-from hoglab.detection.boxes import around, centres
 from hoglab.evaluation.matching import Protocol, match, sort_out
 from hoglab.parallel import ordered_map
 

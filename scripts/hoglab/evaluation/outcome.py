@@ -9,7 +9,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import winning_labels
-from hoglab.data.folds import SPLITS, Folds
+from hoglab.datasets.folds import SPLITS, Folds
 from hoglab.errors import InputError
 from hoglab.evaluation.confusion import confusion_matrix, mean_class_accuracy, wilson_interval
 from hoglab.evaluation.roc import auc, roc_curve, true_rate_at

@@ -7,7 +7,7 @@ from typing import Any
 
 from hoglab.classifiers.base import Classifier
 from hoglab.component import Spec, build, with_settings
-from hoglab.data.folds import SPLITS, Folds
+from hoglab.datasets.folds import SPLITS, Folds
 from hoglab.errors import InputError
 from hoglab.evaluation.outcome import Outcome
 from hoglab.evaluation.validation import Validator

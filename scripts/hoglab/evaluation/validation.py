@@ -8,8 +8,8 @@ import numpy as np
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier, rejecting
 from hoglab.classifiers.comparing import ComparingClassifier
-from hoglab.data.folds import Folds
-from hoglab.data.shards import Shards, take_rows
+from hoglab.datasets.folds import Folds
+from hoglab.datasets.shards import Shards, take_rows
 from hoglab.evaluation.outcome import Outcome
 from hoglab.features.base import Feature
 from hoglab.features.pca import Pca
@@ -19,7 +19,7 @@ MAX_SHARED_COMPARISONS = 6000**2
 """Entries of a matrix that is kept for reuse."""
 
 
-class View:
+class FoldMatrix:
     """One matrix of vectors, with what has been derived from its training rows."""
 
     def __init__(self, vectors: Array, folds: Folds, pca: Pca | None = None) -> None:
@@ -77,9 +77,9 @@ class Validator:
     ) -> None:
         self.folds = folds
         self.blank = np.zeros(len(final), bool) if blank is None else blank
-        self.final = View(final, folds, pca)
+        self.final = FoldMatrix(final, folds, pca)
         self.views = {
-            fold: View(vectors(fold), folds) if vectors else self.final
+            fold: FoldMatrix(vectors(fold), folds) if vectors else self.final
             for fold, _ in folds.held_out()
         }
 

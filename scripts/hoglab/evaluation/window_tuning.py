@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from hoglab.data.annotations import Photo
-from hoglab.data.folds import Folds
-from hoglab.detection.sources import for_training
-from hoglab.detection.training_set import TrainingSet
-from hoglab.detection.window import ObjectShape, Windows
+from hoglab.datasets.folds import Folds
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.photo_sources import for_training
+from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.window import Windows
 from hoglab.evaluation.roc import auc, corners, roc_curve
 from hoglab.evaluation.sweeps import COLUMNS, Sweep, classifier_points
 from hoglab.evaluation.validation import Validator

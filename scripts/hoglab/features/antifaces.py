@@ -13,8 +13,8 @@ from annotated_types import Ge, Le
 from hoglab.arrays import Array, Image
 from hoglab.component import Positive
 from hoglab.errors import InputError
-from hoglab.exhibits import Chart, Exhibit, Sheet
 from hoglab.features.base import FixedSizeFeature
+from hoglab.figures import Chart, Figure, Sheet
 
 MAX_FREQUENCIES = 400
 """Detectors are smooth, so on a large patch the finer cosines are left out."""
@@ -82,7 +82,7 @@ class Antifaces(FixedSizeFeature):
     def is_blank(self, responses: Array) -> Array:
         return (responses == BLANK_RESPONSE).all(axis=1)
 
-    def exhibits(self, images: Sequence[Image], labels: Array) -> list[Exhibit]:
+    def figures(self, images: Sequence[Image], labels: Array) -> list[Figure]:
         responses = self.transform(images)
         edges = np.linspace(-12, 12, 61)
         centres = (edges[1:] + edges[:-1]) / 2

@@ -9,7 +9,7 @@ import numpy as np
 from hoglab.arrays import Array, Image
 from hoglab.component import Component, Size
 from hoglab.data.images import resize, to_grey
-from hoglab.exhibits import Exhibit
+from hoglab.figures import Figure
 from hoglab.parallel import ordered_map, progress, single_threaded_blas
 
 MAX_DERIVED_SIDE = 96
@@ -69,7 +69,7 @@ class Feature(Component):
         """The vector as an image, if its values are pixels. PCA's axes are then drawn as such."""
         return None
 
-    def exhibits(self, images: Sequence[Image], labels: Array) -> list[Exhibit]:
+    def figures(self, images: Sequence[Image], labels: Array) -> list[Figure]:
         """Figures of the fitted feature. It may try itself on these training samples."""
         return []
 

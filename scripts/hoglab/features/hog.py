@@ -14,10 +14,10 @@ import numpy as np
 from hoglab.arrays import Array, Image
 from hoglab.component import Count, Size
 from hoglab.errors import InputError
-from hoglab.exhibits import Exhibit, Sheet
 from hoglab.features import hog_kernels
 from hoglab.features.base import FixedSizeFeature
 from hoglab.features.hog_kernels import ORIENTATIONS
+from hoglab.figures import Figure, Sheet
 
 Variant = Literal["dalal-triggs", "felzenszwalb"]
 
@@ -53,7 +53,7 @@ class Hog(FixedSizeFeature):
         cells = self.size_[0] // self.cell, self.size_[1] // self.cell
         return centred_planes(self.grey(image), self.cell, cells, self.variant)
 
-    def exhibits(self, images: Sequence[Image], labels: Array) -> list[Exhibit]:
+    def figures(self, images: Sequence[Image], labels: Array) -> list[Figure]:
         if labels.max() != 1:
             return []
         means = [

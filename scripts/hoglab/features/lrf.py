@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from hoglab.arrays import Array, Image
 from hoglab.component import Count
 from hoglab.errors import InputError
-from hoglab.exhibits import Exhibit, Sheet
 from hoglab.features.base import FixedSizeFeature
+from hoglab.figures import Figure, Sheet
 
 BATCH = 50
 LEARNING_RATES = (0.03, 0.03, 0.001, 0.01)
@@ -76,7 +76,7 @@ class LocalReceptiveFields(FixedSizeFeature):
         output = hidden.T @ errors + OUTPUT_DECAY * weights
         return [patches.T @ back, back.sum(axis=0), output, errors.sum(axis=0)]
 
-    def exhibits(self, images: Sequence[Image], labels: Array) -> list[Exhibit]:
+    def figures(self, images: Sequence[Image], labels: Array) -> list[Figure]:
         tiles = list(self.filters_.T.reshape(-1, self.field, self.field))
         caption = f"the {self.branches} learned filters. Red weights are positive, blue negative."
         return [Sheet("filters", caption, tiles, signed=True)]

@@ -3,19 +3,19 @@
 import numpy as np
 
 from hoglab.component import Component, Spec, build
-from hoglab.data.samples import Samples
-from hoglab.data.shards import Shards
+from hoglab.datasets.samples import Samples
+from hoglab.datasets.shards import Shards
 from hoglab.features.base import Feature
 from hoglab.features.impossible import check_possible
 from hoglab.parallel import progress
 
-Views = list[Feature]
+FoldFeatures = list[Feature]
 """The first saw all the training samples. The one at 1 + f, if any, did not see fold f."""
 
 ROWS_FOR_SCALING = 300
 
 
-def fit_views(spec: Spec, samples: Samples, vocabulary: Component | None = None) -> Views:
+def fit_views(spec: Spec, samples: Samples, vocabulary: Component | None = None) -> FoldFeatures:
     check_possible([vocabulary])
     folds = samples.folds
     held_out = range(folds.fold.max() + 1) if build("features", spec).supervised else range(0)
@@ -29,7 +29,9 @@ def fit_views(spec: Spec, samples: Samples, vocabulary: Component | None = None)
     return views
 
 
-def combine_views(spec: Spec, samples: Samples, parts: list[Views], vectors: list[Shards]) -> Views:
+def combine_views(
+    spec: Spec, samples: Samples, parts: list[FoldFeatures], vectors: list[Shards]
+) -> FoldFeatures:
     """A combined feature, from its fitted parts and their vectors."""
     training = samples.folds.fitting()
     rows = np.sort(np.random.default_rng(0).permutation(training)[:ROWS_FOR_SCALING])

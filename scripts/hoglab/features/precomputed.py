@@ -6,7 +6,8 @@ from typing import ClassVar, Self
 
 from hoglab.arrays import Array, Image
 from hoglab.data.pixel_rows import as_intensities
-from hoglab.data.samples import StoredImages, VectorRows
+from hoglab.data.samples import VectorRows
+from hoglab.datasets.samples import StoredImages
 from hoglab.features.base import Feature
 
 

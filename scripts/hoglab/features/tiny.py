@@ -6,7 +6,7 @@ from typing import Annotated
 from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Image
-from hoglab.data.splits import thumbnail
+from hoglab.datasets.splits import thumbnail
 from hoglab.features.base import Feature
 
 

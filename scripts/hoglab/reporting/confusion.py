@@ -5,7 +5,7 @@ import numpy as np
 from hoglab.arrays import Image
 from hoglab.classifiers.base import winning_labels
 from hoglab.classifiers.image_classifier import confidence
-from hoglab.data.samples import Samples
+from hoglab.datasets.samples import Samples
 from hoglab.evaluation.comparison import Comparison
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet

@@ -11,9 +11,9 @@ import pandas as pd
 from hoglab.data.annotations import Photo
 from hoglab.data.images import read_image
 from hoglab.data.tables import from_text
-from hoglab.detection.audit import GENERATED
-from hoglab.detection.photo_files import Sets
-from hoglab.detection.training_set import TrainingSet
+from hoglab.datasets.photo_sets import GENERATED
+from hoglab.datasets.stored_photos import Sets
+from hoglab.datasets.training_set import TrainingSet
 from hoglab.reporting.frames import draw_outcomes
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet

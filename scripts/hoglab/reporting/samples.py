@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hoglab.data.folds import TEST
-from hoglab.data.samples import Samples
+from hoglab.datasets.folds import TEST
+from hoglab.datasets.samples import Samples
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet
 from hoglab.reporting.wording import listed

@@ -24,7 +24,7 @@ def show_scorers(section: Section, scorers: dict[str, Scorer]) -> None:
         names = [name for name, scorer in scorers.items() if type(scorer) is kind]
         step = -(-len(names) // MOST_EXHIBITED)
         for name in names[::-step][::-1]:
-            for exhibit in scorers[name].exhibits():
+            for exhibit in scorers[name].figures():
                 section.exhibit(exhibit, name)
 
 

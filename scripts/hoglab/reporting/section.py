@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image as Pillow
 
 from hoglab.arrays import Image
-from hoglab.exhibits import Chart, Exhibit
+from hoglab.figures import Chart, Figure
 from hoglab.reporting.sheets import as_tile, draw_sheet
 
 FILE_NAME = "section.json"
@@ -65,7 +65,7 @@ class Section:
     def video(self, path: str | Path, caption: str, data: str | Path | None = None) -> None:
         self._add("video", caption, data, source=self._link(path))
 
-    def exhibit(self, exhibit: Exhibit, owner: str) -> None:
+    def exhibit(self, exhibit: Figure, owner: str) -> None:
         """A figure that a component offers. `owner` is that component's name in the study."""
         name = f"{owner.replace('/', '-')}-{exhibit.name}"
         caption = f"{owner}: {exhibit.caption}"

@@ -1,1 +1,0 @@
-"""One reader for each annotation format. All give `Record`s in the one box convention."""

@@ -1,0 +1,50 @@
+"""Sets of photos as JSON, which one job hands to the next."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hoglab.data.annotations import LabelledPhotos, Photo
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.training_set import TrainingSet
+
+Sets = dict[str, LabelledPhotos]
+"""By the name of the split: `validation`, `test`, `test-<name>`."""
+
+
+def save_training(path: str | Path, training: TrainingSet, digest: str) -> None:
+    """`digest` is of the pixels: it makes the file change when they do."""
+    _write(path, {**asdict(training), "digest": digest})
+
+
+def load_training(path: str | Path) -> TrainingSet:
+    saved = json.loads(Path(path).read_text())
+    photos, crops = list(map(_photo, saved["photos"])), list(map(Path, saved["crops"]))
+    return TrainingSet(photos, crops, ObjectShape(**saved["shape"]))
+
+
+def save_sets(path: str | Path, sets: Sets, digest: str) -> None:
+    _write(path, {"sets": {name: asdict(one) for name, one in sets.items()}, "digest": digest})
+
+
+def load_sets(*paths: str | Path) -> Sets:
+    return {
+        name: LabelledPhotos(**saved | {"photos": list(map(_photo, saved["photos"]))})
+        for path in paths
+        for name, saved in json.loads(Path(path).read_text())["sets"].items()
+    }
+
+
+def _photo(saved: dict[str, Any]) -> Photo:
+    boxes, ignored = (np.array(saved[key], float).reshape(-1, 4) for key in ("boxes", "ignored"))
+    return Photo(Path(saved["path"]), tuple(saved["size"]), boxes, ignored, saved["id"])
+
+
+def _write(path: str | Path, content: dict[str, Any]) -> None:
+    def plain(value: Any) -> Any:
+        return str(value) if isinstance(value, Path) else value.tolist()
+
+    Path(path).write_text(json.dumps(content, default=plain))

@@ -1,0 +1,1 @@
+"""The `antifaces` scorer: Antiface detectors at every pixel."""

@@ -1,0 +1,1 @@
+"""The `channels` scorer: a boosted cascade proposes boxes, and small networks refine them."""

@@ -1,0 +1,97 @@
+"""Training photos at a bounded cost: shrunk if objects are large, cut up if they are tiny."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hoglab.arrays import Array, Image
+from hoglab.data.annotations import Photo
+from hoglab.data.boxes import overlaps
+from hoglab.data.images import read_image, resize, to_grey
+from hoglab.datasets.training_set import TrainingSet
+
+OBJECTS_IN_A_PIECE = 300
+"""A piece's area, in smallest objects. A photo of up to twice this stays whole."""
+CACHE_BYTES = 600 * 2**20
+"""Room for decoded pieces. Those that do not fit are decoded each time."""
+
+
+@dataclass(eq=False)
+class Tile:
+    photo: Photo
+    """The file, with the piece's own size and boxes."""
+    region: Array
+    """Where it lies in the file, in whole pixels."""
+    colour: bool
+    cached_with: "list[Tile] | None" = None
+    """The pieces of the same file, which one decoding serves; None if there is no room."""
+    pixels: Image | None = None
+
+    def read(self) -> Image:
+        """Do not write to the result."""
+        if self.pixels is not None:
+            return self.pixels
+        whole = read_image(self.photo.path)
+        for piece in self.cached_with or []:
+            piece.pixels = piece._cut(whole)
+        return self._cut(whole) if self.pixels is None else self.pixels
+
+    def _cut(self, whole: Image) -> Image:
+        x, y, width, height = self.region
+        part = resize(whole[y : y + height, x : x + width], self.photo.size)
+        return (part if self.colour else to_grey(part)).copy()
+
+
+def cut_up(training: TrainingSet, scale: float) -> list[Tile]:
+    """Pieces of all photos, shrunk by `scale`, in a random order. Nothing is decoded yet."""
+    random, shape = np.random.default_rng(0), training.shape
+    area = OBJECTS_IN_A_PIECE * shape.aspect * shape.min_size**2
+    depth = 3 if shape.colour else 1
+    most = max(1, int(CACHE_BYTES / len(training.photos) / (depth * area * scale**2)))
+    pieces, used = [], 0
+    for index in random.permutation(len(training.photos)):
+        photo = training.photos[index]
+        regions = _regions(photo, area, most, random)
+        own = [Tile(_within(photo, region, scale), region, shape.colour) for region in regions]
+        used += sum(depth * math.prod(piece.photo.size) for piece in own)
+        for piece in own:
+            piece.cached_with = own if used <= CACHE_BYTES else None
+        pieces += own
+    return pieces
+
+
+def resized(photo: Photo, size: tuple[int, int]) -> Photo:
+    factors = np.tile(np.divide(size, photo.size), 2)
+    return replace(photo, size=size, boxes=photo.boxes * factors, ignored=photo.ignored * factors)
+
+
+def _regions(photo: Photo, area: float, most: int, random: np.random.Generator) -> Iterator[Array]:
+    """Up to `most` regions: round the objects while any is left out, and then anywhere."""
+    size = np.array(photo.size)
+    if size.prod() <= 2 * area:
+        yield np.r_[0, 0, size]
+        return
+    left_out = random.permutation(photo.boxes)
+    for count in range(most):
+        if not len(left_out) and count >= min(size.prod() / area, most / 2):
+            return
+        box = left_out[0] if len(left_out) else np.r_[random.random(2) * size, 0, 0]
+        sides = np.minimum(np.maximum(math.sqrt(area), 2 * box[2:]), size).astype(int)
+        corner = box[:2] - random.uniform(0.25, 0.75, 2) * (sides - box[2:])
+        region = np.r_[np.clip(corner, 0, size - sides).astype(int), sides]
+        left_out = left_out[1:][overlaps(left_out[1:], region[None], "first")[:, 0] < 0.99]
+        yield region
+
+
+def _within(photo: Photo, region: Array, scale: float) -> Photo:
+    """The photo as if cropped and shrunk. An object that the crop cuts is ignored."""
+    frames = np.array([region, [0, 0, *photo.size]])
+    inside, visible = overlaps(photo.boxes, frames, "first").T
+    kept = inside >= 0.9 * visible
+    shift = np.r_[region[:2], 0, 0]
+    ignored = np.vstack([photo.ignored, photo.boxes[~kept & (inside > 0)]]) - shift
+    width, height = region[2:].tolist()
+    cropped = replace(photo, size=(width, height), boxes=photo.boxes[kept] - shift, ignored=ignored)
+    return resized(cropped, (max(1, round(width * scale)), max(1, round(height * scale))))

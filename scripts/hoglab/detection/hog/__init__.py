@@ -1,0 +1,1 @@
+"""The `hog` scorer: a template of HOG cells under any classifier."""

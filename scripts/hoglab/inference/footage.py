@@ -1,0 +1,66 @@
+"""A study's unlabelled inputs: checked before training, and annotated in full after it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from hoglab.data.clips import Clip, Frame
+from hoglab.data.images import image_size
+from hoglab.data.inspection import inspect_images
+from hoglab.data.video import check_video
+from hoglab.errors import InputError
+from hoglab.inference.detecting import detect_in_clips
+from hoglab.inference.frame_detections import Detect
+from hoglab.inference.listings import CsvListing
+from hoglab.inference.pictures import Destination, name_copies
+
+
+def check_clips(clips: list[Clip]) -> None:
+    """Raise one error that names every file that cannot be read."""
+    faults = []
+    for clip in clips:
+        try:
+            check_video(clip.paths[0]) if clip.is_video else inspect_images(clip.paths)
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError("\n".join(faults))
+
+
+def annotate_footage(
+    source: Path, clips: list[Clip], detect: Detect, settings: dict[str, Any], outputs: Any
+) -> None:
+    """Write `outputs.table`, the folder `outputs.frames`, and `outputs.summary` for the report."""
+    folder = Path(outputs.frames)
+    copies = name_copies([source], clips, folder)
+    videos: list[str] = []
+
+    def destination(clip: Clip) -> Destination:
+        first = copies[clip.paths[0]]
+        if clip.is_video:
+
+            def numbered(frame: Frame) -> Path:
+                return first.with_name(f"{first.stem}-frames") / f"{frame.index:06}.jpg"
+
+            chosen = Destination(numbered if settings.get("frames", True) else None, first)
+        else:
+            name = "video.mp4" if len(clips) == 1 else f"{first.name}.mp4"
+            video = first.with_name(name) if _is_sequence(clip) else None
+            chosen = Destination(lambda frame: copies[frame.path], video)
+        if chosen.video:
+            videos.append(str(chosen.video))
+        return chosen
+
+    with Path(outputs.table).open("w", encoding="utf-8", errors="backslashreplace") as file:
+        listing = CsvListing(file, with_tracks=bool(settings["confirm"]))
+        remedies = settings["confirm"], settings["feet"]
+        tally = detect_in_clips(clips, detect, listing, destination, *remedies)
+    summary = {"table": outputs.table, "folder": str(folder)}
+    summary |= {"videos": videos, "settings": settings, **asdict(tally)}
+    Path(outputs.summary).write_text(json.dumps(summary))
+
+
+def _is_sequence(clip: Clip) -> bool:
+    """Several images of one size are taken for frames."""
+    return len(clip.paths) > 1 and len(set(map(image_size, clip.paths))) == 1

@@ -1,0 +1,121 @@
+"""Annotated frames and videos: where they go, and writing them without harming other files."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hoglab.arrays import Image
+from hoglab.data import images
+from hoglab.data.clips import Clip, Frame
+from hoglab.data.files import is_video
+from hoglab.errors import InputError
+from hoglab.inference.frame_detections import FrameDetections
+from hoglab.parallel import ordered_map
+from hoglab.reporting.frames import draw_detections
+
+
+@dataclass
+class Destination:
+    """Where one clip's annotated frames go."""
+
+    picture: Callable[[Frame], Path] | None = None
+    video: Path | None = None
+
+
+def annotate(
+    sightings: Iterable[FrameDetections], destination: Destination
+) -> Iterator[FrameDetections]:
+    """Pass the sightings on, and save each one with its boxes drawn."""
+
+    def draw(sighting: FrameDetections) -> tuple[FrameDetections, Image]:
+        drawn = draw_detections(sighting.image, sighting.detections, sighting.tracks)
+        if destination.picture:
+            with _whole_or_absent(destination.picture(sighting.frame)) as path:
+                images.write_image(path, drawn, signed=True)
+        return sighting, drawn
+
+    with ExitStack() as stack:
+        writer = None
+        for sighting, drawn in ordered_map(draw, sightings):
+            if destination.video:
+                from hoglab.data.video import VideoWriter
+
+                if writer is None:
+                    path = stack.enter_context(_whole_or_absent(destination.video))
+                    writer = stack.enter_context(closing(VideoWriter(path)))
+                writer.write(drawn, sighting.frame.time)
+            yield sighting
+
+
+def plan_copies(
+    inputs: Sequence[Path], clips: list[Clip], folder: Path
+) -> Callable[[Clip], Destination]:
+    """An annotated image for each image and a video for each video, checked to harm nothing."""
+    copies = name_copies(inputs, clips, folder)
+    _check_harmless(inputs, copies)
+
+    def destination(clip: Clip) -> Destination:
+        if clip.is_video:
+            return Destination(video=copies[clip.paths[0]])
+        return Destination(picture=lambda frame: copies[frame.path])
+
+    return destination
+
+
+def name_copies(inputs: Sequence[Path], clips: list[Clip], folder: Path) -> dict[Path, Path]:
+    """For each input file, its annotated copy in `folder`. Subfolders are kept."""
+    starts = [_absolute(path if path.is_dir() else path.parent) for path in inputs]
+    root = os.path.commonpath(starts)
+    copies, taken = {}, set()
+    for path in (path for clip in clips for path in clip.paths):
+        suffix = ".mp4" if is_video(path) else ".jpg"
+        inside = _absolute(path).relative_to(root)
+        copy = inside.with_suffix(suffix)
+        while str(copy).casefold() in taken:  # `a.jpg` and `a.png` both want `a.jpg`.
+            copy = copy.with_stem(f"{copy.stem}-{path.suffix[1:]}")
+        taken.add(str(copy).casefold())
+        copies[path] = folder / copy
+    return copies
+
+
+def _check_harmless(inputs: Sequence[Path], copies: dict[Path, Path]) -> None:
+    """Refuse to write among the inputs, or over a file that is not an earlier annotated copy."""
+    protected = {path.resolve() for path in (*inputs, *copies)}
+    for copy in copies.values():
+        real = copy.resolve()
+        if among := protected.intersection([real, *real.parents]):
+            raise InputError(
+                f"{copy} would be written into the input {among.pop()}. "
+                "Give --out a folder outside the inputs."
+            )
+        if copy.exists() and not _is_signed(copy):
+            raise InputError(
+                f"{copy} exists, and hoglab did not write it. Give --out another folder."
+            )
+
+
+def _absolute(path: Path) -> Path:
+    """Without `..`, but with links left as they are named."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _is_signed(path: Path) -> bool:
+    if not is_video(path):
+        return images.is_signed(path)
+    from hoglab.data import video
+
+    return video.is_signed(path)
+
+
+@contextmanager
+def _whole_or_absent(path: Path) -> Iterator[Path]:
+    """A hidden file to write, which takes the name `path` only once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(6).hex()}.partial{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,241 @@
+"""The keys of a classify study."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, Self
+
+from annotated_types import Ge, Gt, Le, Lt, MinLen
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from hoglab.component import Count, Share, Size
+from hoglab.errors import InputError, nearest_hint
+from hoglab.workflow.config.apply import Proposals
+from hoglab.workflow.config.checks import (
+    Name,
+    Strict,
+    as_mapping,
+    check_distinct,
+    checked_name,
+    choice,
+    take,
+)
+from hoglab.workflow.config.components import Entry, checked_entry
+from hoglab.workflow.config.paths import DataPath
+from hoglab.workflow.config.study import Study
+from hoglab.workflow.config.vectors import Matrices, VectorSource
+
+DEFAULT_FEATURES: dict[str, Any] = {
+    "fisher": {
+        "gaussians": 32,
+        "components": 62,
+        "samples": 50000,
+        "sift": {"step": 6, "bins": [4, 8], "mirror": True},
+    },
+    "patches": {"gaussians": 32, "step": 6, "samples": 50000},
+    "gist": {},
+    "all": {"kind": "combined", "parts": ["fisher", "patches", "gist"]},
+}
+DEFAULT_CLASSIFIERS = {"svm": {"C": 10, "balanced": True}}
+TUNED = ".tuned"
+
+
+class Source(VectorSource):
+    """Where samples come from: a folder for each class, crops of boxes, or precomputed vectors."""
+
+    images: DataPath | None = None
+    """A folder with a folder for each class; or, with `boxes`, a folder of photos."""
+    boxes: DataPath | None = None
+    """Annotations. The classes are then the objects and their photos' background."""
+    crop: Size | None = None
+    """With `boxes`: the width and height of a crop."""
+    class_name: str | None = Field(None, alias="class")
+    """With `boxes`: which class of box to cut, where there are several."""
+    unlisted: Literal["skip", "empty"] = "skip"
+    """With `boxes`: whether a photo with no annotation is left out, or holds no objects."""
+    vectors: dict[Name, Matrices] = Field(default_factory=dict)
+    """In place of `images`. For each feature: one table with labels, or a matrix for each class."""
+    classes: list[str] | None = None
+    """The classes to use; all by default."""
+    per_class: Count | None = None
+    """The most samples of a class: the first files by name, or a seeded choice of crops."""
+    exclude: list[str] = Field(default_factory=list)
+    """Patterns of image files to leave out, such as `*_resized.jpg`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_path(cls, given: Any) -> Any:
+        return {"images": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if bool(self.images) == bool(self.vectors):
+            raise InputError("give either `images` or `vectors`.")
+        if (self.boxes is None) != (self.crop is None) or (self.boxes and self.vectors):
+            raise InputError("`boxes` goes with `images` and `crop: [width, height]`.")
+        if self.boxes and self.classes:
+            raise InputError("`classes` chooses among folders. Name one class of box with `class`.")
+        if self.class_name and not self.boxes:
+            raise InputError("`class` goes with `boxes`. List the classes to use under `classes`.")
+        if self.vectors and self.exclude:
+            raise InputError("`exclude` leaves out image files, not vectors. Remove the key.")
+        return self
+
+    def paths(self) -> list[str]:
+        return [path for path in (self.images, self.boxes) if path] + super().paths()
+
+
+class Fusion(Strict):
+    members: Annotated[list[str], MinLen(2)]
+    """Models as `feature/classifier`, or `feature/classifier.tuned` for the swept one."""
+    rules: Annotated[list[Literal["mean", "max"]], MinLen(1)] = Field(["mean", "max"])
+    """How their decision values are joined."""
+
+
+@dataclass
+class ClassifierEntry(Entry):
+    features: list[str]
+    compare_with: str | None
+
+
+class ClassifyStudy(Study):
+    train: Source
+    """The samples to learn from and to validate on."""
+    test: Source | None = None
+    """The samples to test on. Without it, a seeded share of `train` is set aside."""
+    features: dict[str, Any] = Field(default_factory=dict, validate_default=True)
+    """Name -> settings, with `kind` (by default the name) and `sweep` (setting -> values)."""
+    classifiers: dict[str, Any] = Field(default_factory=dict, validate_default=True)
+    """As `features`, plus `features` (which to run on) and `compare_with` (for level lines)."""
+    fusion: Fusion | None = None
+    """Models to join."""
+    proposals: Proposals | None = None
+    """Precomputed region proposals, to detect in with the best model."""
+    metric: Literal["error", "mean_class_accuracy", "auc"] | None = None
+    """What choices are made by. By default `error` for two equal classes, else the accuracy."""
+    positive: str | None = None
+    """Of two classes, the one to detect. By default the one not named like `non-face`."""
+    folds: Annotated[int, Ge(2), Le(20)] = 5
+    """Folds of cross-validation."""
+    test_share: Annotated[float, Gt(0), Lt(1)] = 0.25
+    """The share that is set aside when there is no `test`."""
+    max_side: Annotated[int, Ge(8)] | None = 320
+    """Larger images are shrunk to this many pixels on their longer side."""
+    near_duplicates: Share | None = 0.97
+    """Images of a class that correlate this well stay in one fold."""
+    mirror: bool = True
+    """Whether a mirrored image is still of its class, for `augment` and to make up crops."""
+    augment: Annotated[int, Ge(0), Le(50)] = 0
+    """Blurred, shifted, turned and rescaled copies of each training image to add."""
+    validate_on: Literal["originals", "distorted"] = "originals"
+    """`distorted` validates on such copies, for training data that is cleaner than real use."""
+    roc_convention: Literal["usual", "antiface"] = "usual"
+    """`antiface` also draws rejected negatives against found positives."""
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _checked_features(cls, given: Any, info: ValidationInfo) -> dict[str, Entry]:
+        source = info.data.get("train")
+        tables = list(source.vectors) if source and source.vectors else []
+        given = _named(given or dict.fromkeys(tables) or DEFAULT_FEATURES, "features")
+        if any(name.lower() == "fusion" for name in given):
+            raise InputError("'fusion' names the fused models. Give this feature another name.")
+        features = {
+            name: checked_entry(
+                "features", name, settings, "precomputed" if name in tables else name
+            )
+            for name, settings in given.items()
+        }
+        for name, entry in features.items():
+            feature = entry.component
+            if feature.takes_vectors and source:
+                table = choice(feature.table or name, tables, "table of vectors")
+                entry.component = replace(feature, table=table)
+            elif tables and source and not source.pixels and not hasattr(feature, "parts"):
+                raise InputError(
+                    f"{name}: this feature needs images, and `train` has only vectors. "
+                    f"{nearest_hint(name, tables)}"
+                )
+            for variant in [feature, *(point[3] for point in entry.variants(name))]:
+                earlier = list(features)[: list(features).index(name)]
+                for part in getattr(variant, "parts", []):
+                    if part not in earlier:
+                        raise InputError(f"{name}: parts: define '{part}' above it, or correct it.")
+        return features
+
+    @field_validator("classifiers", mode="before")
+    @classmethod
+    def _checked_classifiers(cls, given: Any, info: ValidationInfo) -> dict[str, ClassifierEntry]:
+        if "features" not in info.data:
+            return {}
+        known = list(info.data["features"])
+        given = _named(given or DEFAULT_CLASSIFIERS, "classifiers")
+        classifiers = {}
+        for name, written in given.items():
+            settings = dict(as_mapping(written))
+            features, other = take(settings, "features") or known, take(settings, "compare_with")
+            features = features if isinstance(features, list) else [features]
+            entry = checked_entry("classifiers", name, settings)
+            classifiers[name] = ClassifierEntry(
+                entry.component,
+                entry.sweep,
+                list(dict.fromkeys(choice(feature, known, "feature") for feature in features)),
+                other and choice(other, given, "classifier"),
+            )
+        return classifiers
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.fusion:
+            models = self.models()
+            self.fusion.members = [choice(m, models, "fusion member") for m in self.fusion.members]
+        if self.proposals and len(self.train.vectors) != 1:
+            raise InputError("proposals: train on `vectors` of the one feature that they have.")
+        if self.train.vectors and (self.augment or self.validate_on == "distorted"):
+            raise InputError("augment, validate_on: precomputed vectors cannot be distorted.")
+        sifts = [getattr(entry.component, "sift", None) for entry in self.features.values()]
+        alters = self.augment or self.validate_on == "distorted" or self.train.boxes
+        if alters and any(sift and sift.at == "files" for sift in sifts):
+            raise InputError(
+                "SIFT files describe whole, unchanged photos. With augment, validate_on or boxes, "
+                "set `sift: {at: keypoints}`."
+            )
+        if self.test:
+            self._match_test(self.test)
+        return self
+
+    def _match_test(self, test: Source) -> None:
+        """The test's vectors must be read just as the training ones are."""
+        if set(test.vectors) != set(self.train.vectors):
+            wanted = ", ".join(self.train.vectors)
+            form = f"`vectors` for {wanted}" if wanted else "`images`"
+            raise InputError(f"test: give it {form}, as `train` has.")
+        test.pixels = test.pixels or self.train.pixels
+        ours, theirs = (s.pixels and (s.pixels.feature, s.pixels.size) for s in (self.train, test))
+        if ours != theirs:
+            raise InputError("test: `pixels` differs from that of `train`. Give both the same.")
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each feature and classifier that go together."""
+        return [
+            (feature, name)
+            for feature in self.features
+            for name, entry in self.classifiers.items()
+            if feature in entry.features
+        ]
+
+    def is_swept(self, feature: str, classifier: str) -> bool:
+        return bool(self.features[feature].sweep or self.classifiers[classifier].sweep)
+
+    def models(self) -> list[str]:
+        """The name of every model but the fused ones."""
+        return [
+            f"{feature}/{classifier}{suffix}"
+            for feature, classifier in self.pairs()
+            for suffix in (("", TUNED) if self.is_swept(feature, classifier) else ("",))
+        ]
+
+
+def _named(given: Any, what: str) -> dict[str, Any]:
+    """A list of names is short for those kinds with their defaults."""
+    named = dict.fromkeys(map(str, given)) if isinstance(given, list) else as_mapping(given)
+    check_distinct(map(str, named), what)
+    return {checked_name(str(name)): settings for name, settings in named.items()}

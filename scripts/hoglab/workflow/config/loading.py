@@ -1,0 +1,63 @@
+"""The whole config: checked before any job starts."""
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+from annotated_types import Ge, Le, MinLen
+from pydantic import Field, PlainValidator, ValidationError, ValidationInfo, field_validator
+
+from hoglab.errors import InputError
+from hoglab.workflow.config.checks import Strict, as_mapping, check_distinct, choice, explain, take
+from hoglab.workflow.config.paths import DEMO_FOLDER, Places, unless_optional
+from hoglab.workflow.config.study import Study
+
+TASKS = {"classify": "ClassifyStudy", "detect": "DetectStudy"}
+"""Each task's model, which is in the module named after the task."""
+
+
+def _study(given: Any, info: ValidationInfo) -> Study | None:
+    settings = dict(as_mapping(given))
+    written = take(settings, "task")
+    if written is None:
+        raise InputError("the key 'task' is missing. Add `task: classify` or `task: detect`.")
+    above = info.data or {}
+    settings["shards"] = take(settings, "shards", above.get("shards", 1))
+    task = choice(written, TASKS, "task")
+    model = getattr(import_module(f"hoglab.workflow.config.{task}"), TASKS[task])
+    assert isinstance(info.context, Places)
+    info.context.download = above.get("download", False)
+    info.context.study = str(take(dict(settings), "name") or "")
+    validate = partial(model.model_validate, context=info.context)
+    return unless_optional(settings | {"task": task}, validate)
+
+
+class Config(Strict):
+    shards: Annotated[int, Ge(1), Le(1000)] = 1
+    """The `shards` of every study that sets none."""
+    data_dir: str = "."
+    """Where the studies' relative paths start."""
+    download: bool = False
+    """Whether to fetch a public set that a study names, if `data_dir` lacks it."""
+    studies: Annotated[list[Annotated[Study, PlainValidator(_study)]], MinLen(1)]
+    """The studies to run."""
+    pathvars: dict[str, str] = Field(default_factory=dict)
+    """Snakemake's own key: `pathvars: {results: elsewhere}` moves the results."""
+
+    @field_validator("studies")
+    @classmethod
+    def _distinct_names(cls, studies: list[Study]) -> list[Study]:
+        if not (studies := [study for study in studies if study]):
+            raise InputError("the files of every study are missing. Check data_dir.")
+        check_distinct([DEMO_FOLDER, *(study.name for study in studies)], "folders of results")
+        return studies
+
+
+def load_config(given: dict[str, Any], results: str = "results") -> tuple[Config, Places]:
+    """Check a parsed config, and report all its faults at once."""
+    places = Places(Path(str(take(dict(given), "data_dir", "."))).expanduser(), Path(results))
+    try:
+        return Config.model_validate(given, context=places), places
+    except ValidationError as error:
+        raise InputError("\n  ".join(["The config needs mending:", *explain(error)])) from None

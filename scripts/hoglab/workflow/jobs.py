@@ -1,0 +1,57 @@
+"""The one plain dict that each job gets: only what it uses, so only that makes it run again."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from hoglab.component import Component
+from hoglab.data.files import find_class_list
+from hoglab.workflow.config.paths import Places
+from hoglab.workflow.digests import code_digest, fingerprint
+
+
+def job_parameters(script: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    """`settings` as plain data, plus a digest of the code of the script and of its components."""
+    modules: list[str] = []
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Component):
+            modules.extend(value.modules())
+            return value.spec()
+        if isinstance(value, BaseModel | dict):
+            return {key: plain(item) for key, item in dict(value).items()}
+        return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+    parameters = plain(settings)
+    return {**parameters, "code": code_digest(script, modules)}
+
+
+@dataclass
+class Sources:
+    """The data that a job reads from outside the DAG's usual files."""
+
+    places: Places
+    paths: Iterable[str]
+
+    def __post_init__(self) -> None:
+        self.paths = sorted(set(self.paths))
+
+    def inputs(self) -> list[str]:
+        """The outputs of the rules that generate or download some of it."""
+        made = self.places.made_by_rules
+        return sorted({made[path] for path in self.paths if path in made})
+
+    def fingerprints(self) -> list[str]:
+        """Of the rest, which is the user's own and may change at any time."""
+        own = [path for path in self.paths if path not in self.places.made_by_rules]
+        # YOLO labels may keep their class names above their own folder.
+        lists = [find_class_list(Path(path)) for path in own]
+        beside = [
+            str(file)
+            for path, file in zip(own, lists, strict=True)
+            if file and any(Path(path).rglob("*.txt"))
+        ]
+        return [fingerprint(path) for path in own + beside]
