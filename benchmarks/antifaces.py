@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hoglab.data.annotations import Photo
 from hoglab.data.files import list_images
 from hoglab.data.images import image_size, read_image
+from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.antifaces.scorer import AntifaceScorer

@@ -24,10 +24,11 @@ import numpy as np
 
 import hoglab
 from hoglab.component import build
-from hoglab.data.annotations import Photo, read_labelled_photos
+from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.boxes import intersections, with_aspect
 from hoglab.data.files import list_images
 from hoglab.data.images import image_size, read_image, to_grey
+from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.evaluation.detection_metrics import measure

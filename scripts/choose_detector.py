@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 job = start(snakemake)
 files, models = snakemake.input, Path(snakemake.output.models)
 sets, protocol = load_sets(files.validation), Protocol(**job["protocol"])
-photos, label = sets["validation"].photos, sets["validation"].class_name or "object"
+photos, label = sets["validation"].photos, sets["validation"].classes[0]
 scans = load_scans(files.scans, job["names"], sets)["validation"]
 
 models.mkdir(parents=True, exist_ok=True)

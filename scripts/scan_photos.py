@@ -4,7 +4,6 @@ import math
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.data.images import read_image
 from hoglab.datasets.stored_photos import load_sets
 from hoglab.detection.photo_files import save_scan, shard_of
 from hoglab.model_file import load
@@ -18,5 +17,5 @@ files = snakemake.input
 detector = load(files.detector)
 photos = [photo for one in load_sets(files.photos).values() for photo in one.photos]
 shard = shard_of(photos, int(snakemake.wildcards.shard), job["shards"])
-found = ordered_map(lambda photo: detector.detect(read_image(photo.path), -math.inf), shard)
+found = ordered_map(lambda photo: detector.detect(photo.read(), -math.inf), shard)
 save_scan(snakemake.output.scan, list(progress(found, "scanning", len(shard))))

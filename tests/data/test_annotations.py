@@ -180,10 +180,12 @@ def test_yolo_overshoot_outlines_and_names(images, tmp_path):
     }
 
 
-def test_several_classes_need_a_name(images, tmp_path):
+def test_one_class_several_or_all(images, tmp_path):
     boxes = write(tmp_path / "a.csv", "image,x,y,w,h,label\n1.jpg,1,1,9,9,cat\n2.jpg,1,1,9,9,dog")
-    with pytest.raises(InputError, match="several classes: cat, dog"):
-        read_labelled_photos(images, boxes)
+    assert read_labelled_photos(images, boxes).classes == ["cat", "dog"]
+    both = read_labelled_photos(images, boxes, ["DOG", "cat"])
+    assert both.classes == ["dog", "cat"]
+    assert [photo.labels.tolist() for photo in both.photos] == [[1], [0]]
     with pytest.raises(InputError, match="Did you mean 'dog'"):
         read_labelled_photos(images, boxes, "dogs")
     assert boxes_of(read_labelled_photos(images, boxes, "dog")) == {"1": [], "2": [[1, 1, 9, 9]]}

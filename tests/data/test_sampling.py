@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import overlaps
 from hoglab.data.images import read_image, write_image
+from hoglab.data.photos import Photo
 from hoglab.datasets.box_crops import choose_crops
 from hoglab.datasets.folds import TEST
 from hoglab.datasets.sampling import gather_samples

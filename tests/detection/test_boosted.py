@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from hoglab import parallel
-from hoglab.data.annotations import Photo, read_labelled_photos
+from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.images import read_image, to_grey, to_rgb, write_image
+from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.channels.scorer import BoostedChannels

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import centres, overlaps
+from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.photo_splits import hold_out
 from hoglab.detection.correlation import correlate, project

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from hoglab.data.annotations import Photo
 from hoglab.data.images import write_image
+from hoglab.data.photos import Photo
 
 NO_BOXES = np.empty((0, 4))
 

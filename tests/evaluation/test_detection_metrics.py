@@ -3,8 +3,8 @@ import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from hoglab.data.annotations import Photo
 from hoglab.data.export import coco_results
+from hoglab.data.photos import Photo
 from hoglab.evaluation.detection_metrics import Curve, coco_average_precision, measure, resample
 from hoglab.evaluation.matching import FALSE_ALARM, IGNORED, Protocol, match, rank, sort_out
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.annotations import LabelledPhotos
+from hoglab.data.photos import LabelledPhotos
 
 
 def id_from_name(path: Path) -> int | str:
@@ -40,7 +40,7 @@ def write_coco_results(path: str | Path, labelled: LabelledPhotos, found: Sequen
     results = [
         result
         for image_id, detections in zip(_ids(labelled), found, strict=True)
-        for result in coco_results(image_id, detections, labelled.class_id)
+        for result in coco_results(image_id, detections, labelled.class_ids[0])
     ]
     Path(path).write_text(json.dumps(results))
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import overlaps
+from hoglab.data.photos import Photo
 from hoglab.errors import InputError
 
 CONTEXT = 1.28

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from hoglab.data.annotations import LabelledPhotos, Photo
 from hoglab.data.boxes import with_aspect
 from hoglab.data.inspection import inspect_images
+from hoglab.data.photos import LabelledPhotos, Photo
 from hoglab.datasets.feedback import source_tag, tag_of
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.photo_sources import (
@@ -52,7 +52,7 @@ class Audit:
         train, self._scenes = self.train or NO_DATA, scenes
         labelled = read_source(train)
         self.tests: Sets = {
-            split: read_source(source | {"class_name": source["class_name"] or labelled.class_name})
+            split: read_source(source | {"class_name": source["class_name"] or labelled.classes[0]})
             for split, source in self.test.items()
         }
         self.left_out: LeftOut = [
@@ -70,7 +70,8 @@ class Audit:
         self.validation: Sets = {"validation": held.pop("validation")} if held else {}
         self.tests |= held
         for split, one in (self.validation | self.tests).items():
-            one.class_name, one.left_out = labelled.class_name, []
+            one.category_ids = {labelled.classes[0]: one.class_ids[0]}
+            one.classes, one.left_out = labelled.classes, []
             if not any(len(photo.boxes) for photo in one.photos):
                 raise InputError(f"The {split} photos hold no object. Add labelled photos.")
         return self

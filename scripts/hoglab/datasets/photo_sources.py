@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.annotations import LabelledPhotos, Photo, read_labelled_photos
+from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.boxes import anchors, overlaps, with_aspect
 from hoglab.data.files import list_images
+from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
 from hoglab.datasets.object_shape import ObjectShape
+from hoglab.errors import InputError
 
 LeftOut = list[tuple[str, str]]
 
@@ -25,24 +27,32 @@ LEAST_FIT = 0.4
 def read_source(source: dict[str, Any]) -> LabelledPhotos:
     """The photos of `images`, with the boxes of every file in `boxes`."""
     if not source["images"]:
-        return LabelledPhotos(class_name=source["class_name"])
+        return LabelledPhotos(classes=[source["class_name"] or UNNAMED_CLASS])
     images, (main, *others) = source["images"], source["boxes"]
     first = read_labelled_photos(images, main, source["class_name"], source["unlisted"])
+    check_one_class(first, main)
     more = [
-        read_labelled_photos(images, boxes, first.class_name, "empty", may_be_empty=True)
+        read_labelled_photos(images, boxes, first.classes, "empty", may_be_empty=True)
         for boxes in others
     ]
     first.left_out += [entry for labelled in more for entry in labelled.left_out]
     by_path = {photo.path: photo for photo in first.photos}
     for extra in (photo for labelled in more for photo in labelled.photos):
         if photo := by_path.get(extra.path):
-            photo.boxes = _joined(photo.boxes, extra.boxes)
-            photo.ignored = _joined(photo.ignored, extra.ignored)
+            new = _are_new(extra.boxes, photo.boxes), _are_new(extra.ignored, photo.ignored)
+            by_path[extra.path] = photo.joined(extra.select(*new))
         elif len(extra.boxes):
             first.left_out.append(
                 (str(extra.path), "has added boxes, but is not in the first file")
             )
-    return first
+    return replace(first, photos=list(by_path.values()))
+
+
+def check_one_class(labelled: LabelledPhotos, boxes: str) -> None:
+    if len(labelled.classes) > 1:
+        raise InputError(
+            f"{boxes} has several classes: {', '.join(labelled.classes)}. Name one with `class`."
+        )
 
 
 def images_in(folders: Iterable[str], left_out: LeftOut) -> list[Path]:
@@ -65,8 +75,7 @@ def for_training(
         if fault:
             place = "x {:g}, y {:g}, {:g}x{:g}".format(*box)
             left_out.append((str(photo.path), f"the box at {place} is {fault}"))
-    usable = faults == ""
-    return replace(photo, boxes=boxes[usable], ignored=np.vstack([photo.ignored, boxes[~usable]]))
+    return replace(photo, boxes=boxes).ignore(faults != "")
 
 
 def shape_faults(boxes: Boxes, shape: ObjectShape) -> Array:
@@ -79,5 +88,5 @@ def shape_faults(boxes: Boxes, shape: ObjectShape) -> Array:
     return np.select([too_small, fit < LEAST_FIT], reasons, "")
 
 
-def _joined(boxes: Boxes, added: Boxes) -> Boxes:
-    return np.vstack([boxes, added[(overlaps(added, boxes) < 0.99).all(axis=1)]])
+def _are_new(added: Boxes, boxes: Boxes) -> Array:
+    return overlaps(added, boxes).max(axis=1, initial=0) < 0.99

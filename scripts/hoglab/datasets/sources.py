@@ -17,6 +17,7 @@ from hoglab.data.inspection import inspect_each
 from hoglab.data.samples import limit_size
 from hoglab.data.text import name_key
 from hoglab.datasets.box_crops import Crop, choose_crops
+from hoglab.datasets.photo_sources import check_one_class
 from hoglab.datasets.vector_sources import read_vector_source
 from hoglab.errors import InputError, nearest_hint
 
@@ -93,6 +94,7 @@ class SourceReader:
         labelled = read_labelled_photos(
             source["images"], source["boxes"], source["class_name"], source["unlisted"]
         )
+        check_one_class(labelled, source["boxes"])
         self.left_out += [(str(file), reason) for file, reason in labelled.left_out]
         photos = [photo for photo in labelled.photos if not _is_excluded(photo.path, source)]
         size = source["crop"]
@@ -109,7 +111,7 @@ class SourceReader:
             stretch = index * STRETCHES_OF_A_CLIP // len(photos)
             group = f"stretch {stretch}" if labelled.is_sequence else facts.digest
             for crop, window in zip(crops[facts.path], windows, strict=True):
-                name = (labelled.class_name or "object") if crop.is_object else BACKGROUND
+                name = labelled.classes[0] if crop.is_object else BACKGROUND
                 place = self._keep(limit_size(window, self.max_side))
                 entries.append(Entry(str(facts.path), name, facts.digest, group, place))
         return entries

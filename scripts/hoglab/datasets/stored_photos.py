@@ -5,9 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from hoglab.data.annotations import LabelledPhotos, Photo
+from hoglab.data.photos import LabelledPhotos, Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 
@@ -22,7 +20,7 @@ def save_training(path: str | Path, training: TrainingSet, digest: str) -> None:
 
 def load_training(path: str | Path) -> TrainingSet:
     saved = json.loads(Path(path).read_text())
-    photos, crops = list(map(_photo, saved["photos"])), list(map(Path, saved["crops"]))
+    photos, crops = list(map(Photo.from_json, saved["photos"])), list(map(Path, saved["crops"]))
     return TrainingSet(photos, crops, ObjectShape(**saved["shape"]))
 
 
@@ -32,15 +30,10 @@ def save_sets(path: str | Path, sets: Sets, digest: str) -> None:
 
 def load_sets(*paths: str | Path) -> Sets:
     return {
-        name: LabelledPhotos(**saved | {"photos": list(map(_photo, saved["photos"]))})
+        name: LabelledPhotos(**saved | {"photos": list(map(Photo.from_json, saved["photos"]))})
         for path in paths
         for name, saved in json.loads(Path(path).read_text())["sets"].items()
     }
-
-
-def _photo(saved: dict[str, Any]) -> Photo:
-    boxes, ignored = (np.array(saved[key], float).reshape(-1, 4) for key in ("boxes", "ignored"))
-    return Photo(Path(saved["path"]), tuple(saved["size"]), boxes, ignored, saved["id"])
 
 
 def _write(path: str | Path, content: dict[str, Any]) -> None:

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import intersections
 from hoglab.data.images import image_size, read_image, resize, to_grey, to_rgb, write_image
+from hoglab.data.photos import Photo
 from hoglab.datasets.feedback import derived_name
 from hoglab.datasets.object_shape import ObjectShape
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hoglab.data.annotations import Photo
+from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 
 

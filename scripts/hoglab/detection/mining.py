@@ -19,7 +19,7 @@ from hoglab.errors import InputError
 from hoglab.parallel import ordered_map, progress
 
 if TYPE_CHECKING:
-    from hoglab.data.annotations import Photo
+    from hoglab.data.photos import Photo
     from hoglab.datasets.training_set import TrainingSet
 
 
@@ -55,7 +55,7 @@ def first_windows(
 
     def from_photo(index: int) -> tuple[Array, Array]:
         photo, random = photos[index], np.random.default_rng(index)
-        pyramid = Pyramid(read_image(photo.path), window, min_size)
+        pyramid = Pyramid(photo.read(), window, min_size)
         places = random_background(photo, window.aspect, min_size, counts[index], overlap, random)
         return pyramid.cut(window.anchors(photo.boxes)), pyramid.cut(places)
 
@@ -112,7 +112,7 @@ def mine(scorer: Scorer, photos: Sequence["Photo"], min_size: float, quota: Quot
     window = scorer.window_
 
     def from_photo(photo: "Photo") -> Mined:
-        pyramid = Pyramid(read_image(photo.path), window, min_size)
+        pyramid = Pyramid(photo.read(), window, min_size)
         found = scorer.detect(pyramid, -math.inf)
         false = found[is_background(found, photo, quota.overlap)][: quota.per_image]
         return Mined(pyramid.cut(false), false[:, 4])

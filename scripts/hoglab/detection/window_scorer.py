@@ -11,7 +11,7 @@ from hoglab.detection.scorer import Scorer
 from hoglab.detection.window import Windows
 
 if TYPE_CHECKING:
-    from hoglab.data.annotations import Photo
+    from hoglab.data.photos import Photo
     from hoglab.datasets.training_set import TrainingSet
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.annotations import Photo
+from hoglab.data.photos import Photo
 from hoglab.evaluation.matching import Claims, Protocol, Ranking, rank
 
 REFERENCE_RATES = np.logspace(-2, 0, 9)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Boxes
-from hoglab.data.annotations import Photo
+from hoglab.data.photos import Photo
 from hoglab.detection.tracking import try_remedies
 from hoglab.evaluation.detection_metrics import Curve, coco_average_precision, measure, resample
 from hoglab.evaluation.matching import Protocol, rank

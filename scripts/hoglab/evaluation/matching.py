@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import overlaps, with_aspect
+from hoglab.data.photos import Photo
 
 FALSE_ALARM, IGNORED = -1, -2
 

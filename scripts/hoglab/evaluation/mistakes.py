@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import around, centres
 from hoglab.data.crops import cut_window
-from hoglab.data.images import read_image
+from hoglab.data.photos import Photo
 from hoglab.evaluation.matching import Protocol, match, sort_out
 from hoglab.parallel import ordered_map
 
@@ -54,7 +53,7 @@ def cut_out(mistakes: Sequence[Mistake], growth: float, longest_side: int) -> li
         by_photo[mistake.photo.path].append(index)
 
     def from_photo(indices: list[int]) -> list[tuple[int, Image]]:
-        image = read_image(mistakes[indices[0]].photo.path)
+        image = mistakes[indices[0]].photo.read()
         boxes = np.array([mistakes[index].box for index in indices])
         boxes = around(centres(boxes), boxes[:, 2:] * growth)
         shrink = np.minimum(longest_side / boxes[:, 2:].max(axis=1, keepdims=True), 1)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hoglab.data.annotations import Photo
+from hoglab.data.photos import Photo
 from hoglab.datasets.folds import Folds
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.photo_sources import for_training

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hoglab.arrays import Boxes, Image
-from hoglab.data.annotations import Photo
-from hoglab.data.images import read_image, write_image
+from hoglab.data.images import write_image
+from hoglab.data.photos import Photo
 from hoglab.evaluation.matching import Protocol, sort_out
 from hoglab.evaluation.mistakes import Mistake, cut_out, worst_false_alarms, worst_misses
 from hoglab.parallel import ordered_map
@@ -69,9 +69,7 @@ class Review:
     def _annotated(self, index: int, side: int) -> Image:
         photo, found = self.photos[index], self.detections[index]
         outcomes = sort_out(found[found[:, 4] >= self.threshold], photo, self.protocol)
-        return draw_outcomes(
-            read_image(photo.path), **outcomes, ignored=photo.ignored, longest_side=side
-        )
+        return draw_outcomes(photo.read(), **outcomes, ignored=photo.ignored, longest_side=side)
 
 
 def _sheet(mistakes: Sequence[Mistake]) -> Image:

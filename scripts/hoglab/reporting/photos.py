@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from hoglab.data.annotations import Photo
 from hoglab.data.images import read_image
+from hoglab.data.photos import Photo
 from hoglab.data.tables import from_text
 from hoglab.datasets.photo_sets import GENERATED
 from hoglab.datasets.stored_photos import Sets
@@ -85,7 +85,7 @@ def _counts(title: str, photos: list[Photo], crops: int) -> dict[str, object]:
 
 
 def _with_boxes(photo: Photo) -> np.ndarray:
-    image = read_image(photo.path)
+    image = photo.read()
     return draw_outcomes(image, hits=photo.boxes, ignored=photo.ignored, longest_side=240)
 
 

@@ -41,10 +41,12 @@ def _records(document: dict[str, Any], path: Path) -> list[Record]:
             )
         category = annotation.get("category_id")
         flags = (str(annotation.get(key)).lower() for key in ("iscrowd", "ignore"))
+        is_crowd = any(flag in ("1", "1.0", "true") for flag in flags)
         mark = Mark(
             to_box(annotation["bbox"], place),
             label=None if category is None else names.get(str(category), str(category)),
-            ignored=any(flag in ("1", "1.0", "true") for flag in flags),
+            ignored=is_crowd,
+            is_crowd=is_crowd,
             label_id=category,
         )
         record.marks.append(mark)

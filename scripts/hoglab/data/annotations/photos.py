@@ -1,18 +1,18 @@
 """Photos with their boxes, from any annotation format, in the one box convention."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from hoglab.arrays import Boxes
 from hoglab.data.annotations.matching import match_records
 from hoglab.data.annotations.recognise import read_records
-from hoglab.data.annotations.records import Box, Record
+from hoglab.data.annotations.records import Box, Mark, Record
 from hoglab.data.files import list_images
 from hoglab.data.images import size_and_orientation
 from hoglab.data.inspection import inspect_images
+from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
 from hoglab.data.text import name_key
 from hoglab.errors import InputError, nearest_hint
 
@@ -20,43 +20,17 @@ Unlisted = Literal["skip", "empty"]
 """What a photo without annotations is: unlabelled and so left out, or free of objects."""
 
 
-@dataclass(eq=False)
-class Photo:
-    path: Path
-    size: tuple[int, int]
-    """Upright width and height."""
-    boxes: Boxes
-    """They may reach outside the photo."""
-    ignored: Boxes
-    """Regions that count neither as objects nor as background."""
-    id: int | str | None = None
-    """COCO's id for the photo, or its MOTChallenge frame number."""
-
-
-@dataclass
-class LabelledPhotos:
-    photos: list[Photo] = field(default_factory=list)
-    left_out: list[tuple[str, str]] = field(default_factory=list)
-    """A file and a reason, for each photo or box that is not used."""
-    format: str = ""
-    class_name: str | None = None
-    class_id: int = 1
-    """COCO's number for the class."""
-
-    @property
-    def is_sequence(self) -> bool:
-        """Whether the photos are consecutive frames of one clip."""
-        return self.format == "MOTChallenge"
-
-
 def read_labelled_photos(
     images: str | Path,
     boxes: str | Path,
-    class_name: str | None = None,
+    class_name: str | Sequence[str] | None = None,
     unlisted: Unlisted = "skip",
     may_be_empty: bool = False,
 ) -> LabelledPhotos:
-    """Pair the photos in a folder with the annotations in a file or folder."""
+    """Pair the photos in a folder with the annotations in a file or folder.
+
+    `class_name` chooses one class or several. By default all are read.
+    """
     images, boxes = Path(images), Path(boxes)
     paths = list_images(images)
     if not paths:
@@ -71,8 +45,8 @@ def read_labelled_photos(
             f"{boxes} ({format_name}) {named}, and none of them is in {images}, which holds "
             f"files such as '{paths[0].name}'. Check that `images` and `boxes` belong together."
         )
-    labelled = LabelledPhotos(format=format_name)
-    labelled.class_name = _choose_class(records, class_name, boxes)
+    labelled = LabelledPhotos(format=format_name, classes=_classes_in(records, boxes))
+    classes = _choose_classes(labelled.classes, class_name or labelled.classes, boxes)
     try:
         for path in paths:
             if path in matched:
@@ -89,25 +63,28 @@ def read_labelled_photos(
         labelled.left_out.append((records[number].name, f"annotated, but not in {images}"))
     if not labelled.photos:
         raise InputError("No photo can be used. {}: {}.".format(*labelled.left_out[0]))
-    return labelled
+    return labelled.with_classes(classes)
 
 
-def _choose_class(records: list[Record], wanted: str | None, boxes: Path) -> str | None:
+def _classes_in(records: list[Record], boxes: Path) -> list[str]:
     labels = sorted({mark.label for record in records for mark in record.marks if mark.label})
     distinct = {name_key(label): label for label in labels}
-    if not distinct:
-        return wanted
-    if wanted is None and len(distinct) > 1:
-        raise InputError(
-            f"{boxes} has several classes: {', '.join(distinct.values())}. Name one with `class`."
-        )
     classless = [record.name for record in records if not all(mark.label for mark in record.marks)]
     if classless and len(distinct) > 1:
         raise InputError(f"{boxes}: a box of '{classless[0]}' has no class. Give it one.")
-    chosen = labels[0] if wanted is None else distinct.get(name_key(str(wanted)))
-    if chosen is None:
-        raise InputError(f"{boxes} has no class '{wanted}'. {nearest_hint(wanted, labels)}")
-    return chosen
+    return list(distinct.values()) or [UNNAMED_CLASS]
+
+
+def _choose_classes(found: list[str], wanted: str | Sequence[str], boxes: Path) -> list[str]:
+    """The wanted classes, as the annotations spell them."""
+    names = [wanted] if isinstance(wanted, str) else list(wanted)
+    if len(names) == len(found) == 1 and UNNAMED_CLASS in (*names, *found):
+        return names
+    spellings = {name_key(name): name for name in found}
+    for name in names:
+        if name_key(name) not in spellings:
+            raise InputError(f"{boxes} has no class '{name}'. {nearest_hint(name, found)}")
+    return [spellings[name_key(name)] for name in names]
 
 
 def _add_photo(labelled: LabelledPhotos, path: Path, record: Record) -> None:
@@ -117,23 +94,25 @@ def _add_photo(labelled: LabelledPhotos, path: Path, record: Record) -> None:
         sizes = "labelled at {:g}x{:g}, but is {}x{}".format(*record.size or (), *size)
         labelled.left_out.append((str(path), f"{sizes}; export its labels again"))
         return
-    wanted = name_key(labelled.class_name or "")
-    is_ignored: dict[Box, bool] = {}
+    label_of = {name_key(name): label for label, name in enumerate(labelled.classes)}
+    marks: dict[tuple[Box, int], Mark] = {}
     for mark in record.marks:
-        if mark.label and name_key(mark.label) != wanted:
-            continue
+        label = label_of[name_key(mark.label)] if mark.label else 0
         if mark.label_id is not None:
-            labelled.class_id = mark.label_id
+            labelled.category_ids[labelled.classes[label]] = mark.label_id
         box = _scaled(mark.box, size) if record.relative else mark.box
         box = _turned(box, orientation, size) if labelled_unturned else box
-        if fault := "repeated" if box in is_ignored else _fault(box, size):
+        if fault := "repeated" if (box, label) in marks else _fault(box, size):
             place = "x {:g}, y {:g}, {:g}x{:g}".format(*box)
             labelled.left_out.append((str(path), f"the box at {place} is {fault}"))
         else:
-            is_ignored[box] = mark.ignored
-    boxes = np.array(list(is_ignored), float).reshape(-1, 4)
-    ignored = np.array(list(is_ignored.values()), bool)
-    labelled.photos.append(Photo(path, size, boxes[~ignored], boxes[ignored], record.id))
+            marks[box, label] = mark
+    boxes = np.array([box for box, _ in marks], float).reshape(-1, 4)
+    photo = Photo(path, size, boxes, id=record.id, labels=np.array([label for _, label in marks]))
+    ignored = np.array([mark.ignored for mark in marks.values()], bool)
+    photo = photo.ignore(ignored)
+    photo.is_crowd = np.array([mark.is_crowd for mark in marks.values()], bool)[ignored]
+    labelled.photos.append(photo)
 
 
 def _fault(box: Box, size: tuple[int, int]) -> str | None:

@@ -16,6 +16,8 @@ class Mark:
     ignored: bool = False
     label_id: int | None = None
     """COCO's number for the class."""
+    is_crowd: bool = False
+    """Whether an ignored box is a region of many objects, rather than one difficult object."""
 
 
 @dataclass

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import around, centres
 from hoglab.data.images import read_image, resize, to_grey, to_rgb
+from hoglab.data.photos import Photo
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.channels.channel_image import ChannelImage
 from hoglab.detection.channels.tiles import Tile, cut_up, resized
@@ -137,7 +137,7 @@ class AugmentedImages:
             boxes.append([*corner, *size])
         moved = resized(backdrop.photo, (columns, rows))
         ignored = np.vstack([moved.boxes, moved.ignored])
-        return sheet, replace(moved, boxes=np.array(boxes, float), ignored=ignored), 0.8 * height
+        return sheet, Photo(moved.path, moved.size, np.array(boxes, float), ignored), 0.8 * height
 
 
 def jittered(anchors: Boxes, jitter: Jitter, random: Random) -> tuple[Boxes, Array]:
@@ -166,7 +166,7 @@ def _upended(photo: Photo) -> Photo:
         x, y, width, height = boxes.T
         return np.column_stack([x, photo.size[1] - y - height, width, height])
 
-    return replace(photo, boxes=flip(photo.boxes), ignored=flip(photo.ignored))
+    return photo.moved(flip)
 
 
 def _shadowed(image: Image, reach: float, random: Random) -> Image:

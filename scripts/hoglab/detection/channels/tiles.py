@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.data.annotations import Photo
 from hoglab.data.boxes import overlaps
-from hoglab.data.images import read_image, resize, to_grey
+from hoglab.data.images import resize, to_grey
+from hoglab.data.photos import Photo
 from hoglab.datasets.training_set import TrainingSet
 
 OBJECTS_IN_A_PIECE = 300
@@ -33,7 +33,7 @@ class Tile:
         """Do not write to the result."""
         if self.pixels is not None:
             return self.pixels
-        whole = read_image(self.photo.path)
+        whole = self.photo.read()
         for piece in self.cached_with or []:
             piece.pixels = piece._cut(whole)
         return self._cut(whole) if self.pixels is None else self.pixels
@@ -64,7 +64,7 @@ def cut_up(training: TrainingSet, scale: float) -> list[Tile]:
 
 def resized(photo: Photo, size: tuple[int, int]) -> Photo:
     factors = np.tile(np.divide(size, photo.size), 2)
-    return replace(photo, size=size, boxes=photo.boxes * factors, ignored=photo.ignored * factors)
+    return photo.moved(lambda boxes: boxes * factors, size)
 
 
 def _regions(photo: Photo, area: float, most: int, random: np.random.Generator) -> Iterator[Array]:
@@ -91,7 +91,9 @@ def _within(photo: Photo, region: Array, scale: float) -> Photo:
     inside, visible = overlaps(photo.boxes, frames, "first").T
     kept = inside >= 0.9 * visible
     shift = np.r_[region[:2], 0, 0]
-    ignored = np.vstack([photo.ignored, photo.boxes[~kept & (inside > 0)]]) - shift
+    seen = kept | (inside > 0)
     width, height = region[2:].tolist()
-    cropped = replace(photo, size=(width, height), boxes=photo.boxes[kept] - shift, ignored=ignored)
+    cropped = (
+        photo.select(seen).ignore(~kept[seen]).moved(lambda boxes: boxes - shift, (width, height))
+    )
     return resized(cropped, (max(1, round(width * scale)), max(1, round(height * scale))))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +112,7 @@ def _proposed(
     verifier: Refiner, view: AugmentedImage, proposals: Boxes, share: float, trained: bool
 ) -> Lessons:
     """The hardest proposals: by the cascade's scores at first, then by the network's errors."""
-    unboxed = view.photo if view.upended else replace(view.photo, boxes=view.photo.boxes[:0])
+    unboxed = view.photo if view.upended else view.photo.select(slice(0))
     usable = proposals[is_background(proposals, unboxed, 0.2)]
     lessons = _label(verifier, view, usable[: FALSE_ALARMS_OF_A_VIEW * (4 if trained else 2)])
     if trained:
