@@ -25,7 +25,7 @@ import numpy as np
 import hoglab
 from hoglab.component import build
 from hoglab.data.annotations import read_labelled_photos
-from hoglab.data.boxes import intersections, with_aspect
+from hoglab.data.boxes import overlaps, with_aspect
 from hoglab.data.files import list_images
 from hoglab.data.images import image_size, read_image, to_grey
 from hoglab.data.photos import Photo
@@ -143,7 +143,7 @@ class Benchmarks:
         paths, corners = [], []
         for photo in self._inria("train"):
             boxes = with_aspect(photo.boxes, PEDESTRIAN_ASPECT)
-            separate = np.count_nonzero(intersections(boxes, boxes)) == len(boxes)
+            separate = np.count_nonzero(overlaps(boxes, boxes)) == len(boxes)
             if separate and len(boxes) <= 3 and (boxes[:, 3] >= 130).all():
                 paths.append(photo.path)
                 ends = boxes[:, :2] + boxes[:, 2:] - 1

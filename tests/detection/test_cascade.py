@@ -4,8 +4,9 @@ import pytest
 from scipy.ndimage import correlate
 
 from hoglab.data.boxes import overlaps
-from hoglab.detection.channels.cascade import UNITS, Cascade, merge, run_cascade, smooth
+from hoglab.detection.channels.cascade import UNITS, Cascade, run_cascade, smooth
 from hoglab.detection.channels.channel_image import ChannelImage
+from hoglab.detection.nms import merge
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.window import Window
 from hoglab.errors import InputError

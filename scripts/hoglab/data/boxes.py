@@ -6,25 +6,24 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 
+Reference = Literal["union", "smaller", "first"]
+
 
 def areas(boxes: Boxes) -> Array:
-    return boxes[:, 2] * boxes[:, 3]
+    return boxes[..., 2] * boxes[..., 3]
 
 
-def intersections(first: Boxes, second: Boxes) -> Array:
-    """The area that each of `first` shares with each of `second`: (N, M)."""
-    a, b = first[:, None, :4].astype(float), second[None, :, :4].astype(float)
-    start = np.maximum(a[..., :2], b[..., :2])
-    stop = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
-    return (stop - start).clip(min=0).prod(axis=2)
-
-
-def overlaps(
-    first: Boxes, second: Boxes, over: Literal["union", "smaller", "first"] = "union"
-) -> Array:
+def overlaps(first: Boxes, second: Boxes, over: Reference = "union") -> Array:
     """(N, M) intersections as shares of the union (IoU), the smaller box or the first box."""
-    shared = intersections(first, second)
-    a, b = areas(first)[:, None], areas(second)[None, :]
+    return paired_overlaps(first[:, None], second[None, :], over)
+
+
+def paired_overlaps(first: Boxes, second: Boxes, over: Reference = "union") -> Array:
+    """As `overlaps`, of each box with the one in the same row."""
+    start = np.maximum(first[..., :2], second[..., :2], dtype=float)
+    stop = np.minimum(first[..., :2] + first[..., 2:4], second[..., :2] + second[..., 2:4])
+    sides = np.maximum(stop - start, 0)
+    shared, a, b = sides[..., 0] * sides[..., 1], areas(first), areas(second)
     whole = a + b - shared if over == "union" else np.minimum(a, b) if over == "smaller" else a
     return np.divide(shared, whole, out=np.zeros_like(shared), where=whole > 0)
 

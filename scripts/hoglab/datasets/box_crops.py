@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.data.boxes import overlaps
 from hoglab.data.photos import Photo
+from hoglab.datasets.backgrounds import place_on_background
 from hoglab.errors import InputError
 
 CONTEXT = 1.28
@@ -61,11 +61,9 @@ def _backgrounds(
         most = min(photo.size[1], photo.size[0] / aspect)
         if most < least:
             continue
-        size = rng.uniform(least, most) * np.array([aspect, 1])
-        window = np.concatenate([rng.random(2) * (photo.size - size), size])
-        labelled = np.vstack([photo.boxes, photo.ignored])
-        if overlaps(window[None], labelled).max(initial=0) < MAX_BACKGROUND_OVERLAP:
-            crops.append(Crop(index, window, is_object=False))
+        size = rng.uniform(least, most) * np.array([[aspect, 1]])
+        windows = place_on_background(photo, size, MAX_BACKGROUND_OVERLAP, rng)
+        crops += [Crop(index, window, is_object=False) for window in windows]
         if len(crops) == count:
             return crops
     raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.data.annotations import read_labelled_photos
-from hoglab.data.boxes import anchors, overlaps, with_aspect
+from hoglab.data.boxes import anchors, overlaps, paired_overlaps, with_aspect
 from hoglab.data.files import list_images
 from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
 from hoglab.datasets.object_shape import ObjectShape
@@ -81,11 +81,9 @@ def for_training(
 def shape_faults(boxes: Boxes, shape: ObjectShape) -> Array:
     """For each box, why it cannot be trained on, or an empty string."""
     fitted = anchors(boxes, shape.aspect)
-    shared = np.minimum(boxes[:, 2:], fitted[:, 2:]).prod(axis=1)
-    fit = shared / (boxes[:, 2:].prod(axis=1) + fitted[:, 2:].prod(axis=1) - shared)
     too_small = fitted[:, 3] < LEAST_SIZE_SHARE * min(shape.min_size, shape.typical_size)
     reasons = ["too small to train on", "too unlike the others in shape to train on"]
-    return np.select([too_small, fit < LEAST_FIT], reasons, "")
+    return np.select([too_small, paired_overlaps(boxes, fitted) < LEAST_FIT], reasons, "")
 
 
 def _are_new(added: Boxes, boxes: Boxes) -> Array:

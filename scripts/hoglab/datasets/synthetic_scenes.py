@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.data.boxes import intersections
+from hoglab.data.boxes import overlaps
 from hoglab.data.images import image_size, read_image, resize, to_grey, to_rgb, write_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.feedback import derived_name
@@ -87,7 +87,7 @@ def _free_place(
         size = np.ceil([aspect * height, height]).astype(int)
         if (size <= room).all():
             box = np.r_[random.integers(room - size + 1), size]
-            if not intersections(box[None], taken).any():
+            if not overlaps(box[None], taken).any():
                 return box
     return None
 

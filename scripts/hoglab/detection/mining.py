@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import cv2
 import numpy as np
 
-from hoglab.arrays import Array, Boxes
-from hoglab.data.boxes import overlaps
+from hoglab.arrays import Array
 from hoglab.data.images import read_image
+from hoglab.datasets.backgrounds import is_background, random_background
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.scorer import Scorer
 from hoglab.detection.window import Window, Windows
@@ -77,34 +77,6 @@ def cut_crop(path: Path, window: Window) -> Array:
     """
     pyramid = Pyramid(read_image(path), window, min_size=1)
     return pyramid.cut(window.anchors(np.array([[0.0, 0, *pyramid.size]])), cv2.BORDER_REFLECT)
-
-
-def is_background(boxes: Boxes, photo: "Photo", overlap: float) -> Array:
-    near = overlaps(boxes, np.vstack([photo.boxes, photo.ignored])) >= max(overlap, 1e-9)
-    covered = overlaps(boxes, photo.ignored, "first") >= 0.5
-    return np.hstack([near, covered]).sum(axis=1) == 0
-
-
-def random_background(
-    photo: "Photo",
-    aspect: float,
-    min_size: float,
-    count: int,
-    overlap: float,
-    random: np.random.Generator,
-) -> Boxes:
-    """Up to `count` boxes away from the objects; small ones more often, as a scan meets them."""
-    largest = min(photo.size[1], photo.size[0] / aspect)
-    found = np.empty((0, 4))
-    # Where objects fill the photo, only windows smaller than any object are background.
-    for least in min(min_size, largest) / np.array([1, 1, 2, 4]):
-        heights = 1 / random.uniform(1 / largest, 1 / least, (3 * count, 1))
-        sizes = heights * [aspect, 1]
-        boxes = np.hstack([random.random(sizes.shape) * (photo.size - sizes), sizes])
-        found = np.vstack([found, boxes[is_background(boxes, photo, overlap)]])
-        if len(found) >= count:
-            break
-    return found[:count]
 
 
 def mine(scorer: Scorer, photos: Sequence["Photo"], min_size: float, quota: Quota) -> Mined:

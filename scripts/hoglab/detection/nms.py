@@ -1,4 +1,4 @@
-"""Greedy non-maximum suppression, in time that grows linearly with the image."""
+"""Greedy non-maximum suppression and merging, in time that grows linearly with the image."""
 
 from typing import Literal
 
@@ -26,13 +26,46 @@ def suppress(detections: Boxes, rule: Rule, overlap: float) -> Boxes:
     links = int((tiles[:, 2:] - tiles[:, :2] + 1).prod(axis=1).sum())
     kept = np.zeros(len(ranked), bool)
     newest = np.full((TILES, TILES), -1, np.int64)
-    _keep(corners, tiles, rule == "union", overlap, newest, np.empty((links, 2), np.int64), kept)
+    _keep(ranked, tiles, rule == "union", overlap, newest, np.empty((links, 2), np.int64), kept)
     return ranked[kept]
 
 
 @kernel
+def merge(found: Boxes, overlap: float, most: int, sure: float) -> Boxes:
+    """Clusters, best first: all that score `sure`, and `most` more. Each has its members' mean box.
+
+    A cluster is a box and all worse ones of over this IoU with it. Better members weigh more.
+    """
+    ranked = found[np.argsort(-found[:, 4], kind="mergesort")]
+    by_left = np.argsort(ranked[:, 0], kind="mergesort")
+    lefts = ranked[by_left, 0]
+    merged = np.zeros((len(ranked), 5))
+    free = np.ones(len(ranked), np.bool_)
+    count = 0
+    for best in range(len(ranked)):
+        x, _, width, _, score = ranked[best]
+        if not free[best] or (score < sure and most == 0):
+            continue
+        most -= score < sure
+        weights = 0.0
+        nearby = np.searchsorted(lefts, x - width / overlap), np.searchsorted(lefts, x + width)
+        for other in by_left[nearby[0] : nearby[1]]:
+            if free[other] and _overlap(ranked, best, other, True) > overlap:
+                free[other] = False
+                weight = np.exp((ranked[other, 4] - score) / 2)
+                weights += weight
+                for side in range(4):
+                    merged[count, side] += weight * ranked[other, side]
+        for side in range(4):
+            merged[count, side] /= weights
+        merged[count, 4] = score
+        count += 1
+    return merged[:count]
+
+
+@kernel
 def _keep(
-    corners: Array,
+    boxes: Boxes,
     tiles: Array,
     by_union: bool,
     overlap: float,
@@ -42,13 +75,13 @@ def _keep(
 ) -> None:
     """Each tile has a linked list of its kept boxes: `links` holds (box, the link before)."""
     used = 0
-    for box in range(len(corners)):
+    for box in range(len(boxes)):
         beaten = False
         for row in range(tiles[box, 1], tiles[box, 3] + 1):
             for column in range(tiles[box, 0], tiles[box, 2] + 1):
                 link = newest[row, column]
                 while link >= 0 and not beaten:
-                    beaten = _beats(corners, links[link, 0], box, by_union, overlap)
+                    beaten = _beats(boxes, links[link, 0], box, by_union, overlap)
                     link = links[link, 1]
         if beaten:
             continue
@@ -61,12 +94,20 @@ def _keep(
 
 
 @kernel
-def _beats(corners: Array, better: int, box: int, by_union: bool, overlap: float) -> bool:
-    left, top, right, bottom = corners[better]
-    x0, y0, x1, y1 = corners[box]
-    shared = max(min(right, x1) - max(left, x0), 0) * max(min(bottom, y1) - max(top, y0), 0)
-    first, second = (right - left) * (bottom - top), (x1 - x0) * (y1 - y0)
-    if not by_union:
-        return shared > overlap * min(first, second)
-    inside = left < (x0 + x1) / 2 < right and top < (y0 + y1) / 2 < bottom
-    return inside or shared > overlap * (first + second - shared)
+def _beats(boxes: Boxes, better: int, box: int, by_union: bool, overlap: float) -> bool:
+    across = abs(boxes[box, 0] + boxes[box, 2] / 2 - boxes[better, 0] - boxes[better, 2] / 2)
+    down = abs(boxes[box, 1] + boxes[box, 3] / 2 - boxes[better, 1] - boxes[better, 3] / 2)
+    centre_inside = across < boxes[better, 2] / 2 and down < boxes[better, 3] / 2
+    return (by_union and centre_inside) or _overlap(boxes, better, box, by_union) > overlap
+
+
+@kernel
+def _overlap(boxes: Boxes, first: int, second: int, by_union: bool) -> float:
+    """`data.boxes.overlaps` for one pair. Every kernel that compares boxes is in this file."""
+    shared = 1.0
+    for axis in range(2):
+        a, b = boxes[first, axis], boxes[second, axis]
+        stop = min(a + boxes[first, axis + 2], b + boxes[second, axis + 2])
+        shared *= max(stop - max(a, b), 0)
+    areas = boxes[first, 2] * boxes[first, 3], boxes[second, 2] * boxes[second, 3]
+    return shared / (areas[0] + areas[1] - shared if by_union else min(areas))

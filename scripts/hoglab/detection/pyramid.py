@@ -8,6 +8,7 @@ import numpy as np
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Size
 from hoglab.data.boxes import centres
+from hoglab.data.crops import resample
 from hoglab.data.images import to_grey, to_rgb
 from hoglab.detection.window import Window
 from hoglab.errors import InputError
@@ -64,20 +65,13 @@ class Pyramid:
         """A window round each box, which must have the object's shape (`Window.anchors`)."""
         size = self.window.cut_size
         windows = self.window.empty(len(anchors))
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         steps = anchors[:, 2:4] / self.window.object_size
         for index, (centre, step) in enumerate(zip(centres(anchors), steps, strict=True)):
             source = self._source(1 / step.min())
             shrink = np.divide(source.shape[1::-1], self.size)
             # OpenCV counts from the centres of pixels, and boxes from their corners.
             origin = (centre - step * np.subtract(size, 1) / 2) * shrink - 0.5
-            # Warping refuses sources of over 32,767 px a side, so hand it only what it reads.
-            limits = np.subtract(source.shape[1::-1], 1)
-            left, top = np.clip(origin - 1, 0, limits).astype(int)
-            right, bottom = np.clip(origin + step * shrink * size + 1, 0, limits).astype(int) + 1
-            matrix = np.column_stack([np.diag(step * shrink), origin - (left, top)])
-            region = source[top:bottom, left:right]
-            pixels = cv2.warpAffine(region, matrix, size, flags=flags, borderMode=border)
+            pixels = resample(source, origin, step * shrink, size, border)
             windows[index] = to_rgb(pixels) if self.window.colour else pixels
         return windows
 

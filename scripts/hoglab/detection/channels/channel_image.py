@@ -9,6 +9,7 @@ import numpy as np
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Size
 from hoglab.data.boxes import centres
+from hoglab.data.crops import resample
 from hoglab.data.images import to_grey
 from hoglab.detection.window import Window
 from hoglab.features.channels import CELL, CHANNELS, aggregate_channels, cut_channels
@@ -72,9 +73,7 @@ def _warp(halvings: list[Image], centre: Point, step: float, size: Size) -> Imag
     # OpenCV counts from the centres of pixels, and boxes from their corners.
     left = (centre[0] - step * (size[0] - 1) / 2) * shrink - 0.5
     top = (centre[1] - step * (size[1] - 1) / 2) * shrink - 0.5
-    matrix = np.array(((step * shrink, 0, left), (0, step * shrink, top)))
-    flags, source = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, _halving(halvings, octave)
-    return cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return resample(_halving(halvings, octave), (left, top), (step * shrink,) * 2, size)
 
 
 def _octave(step: float) -> int:

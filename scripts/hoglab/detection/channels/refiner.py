@@ -7,9 +7,9 @@ import numpy as np
 from hoglab.arrays import Array, Boxes
 from hoglab.component import Component
 from hoglab.data.boxes import around, centres
-from hoglab.detection.channels.cascade import merge
 from hoglab.detection.channels.channel_image import ChannelImage
 from hoglab.detection.channels.network import Network
+from hoglab.detection.nms import merge
 from hoglab.detection.window import Window
 from hoglab.features.channels import mirrored
 

@@ -9,6 +9,7 @@ from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Boxes
 from hoglab.component import Count, Fraction
+from hoglab.datasets.backgrounds import is_background, random_background
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.detection.channels.augmentation import (
     AugmentedImage,
@@ -17,12 +18,12 @@ from hoglab.detection.channels.augmentation import (
     jittered,
     vary,
 )
-from hoglab.detection.channels.cascade import Cascade, merge
+from hoglab.detection.channels.cascade import Cascade
 from hoglab.detection.channels.channel_image import ChannelImage
 from hoglab.detection.channels.network import Layer
 from hoglab.detection.channels.refiner import LEAST_SCORE, Refiner
 from hoglab.detection.channels.training import train_network
-from hoglab.detection.mining import is_background, random_background
+from hoglab.detection.nms import merge
 from hoglab.detection.pyramid import Pyramid, check_scannable
 from hoglab.detection.scorer import Scorer
 from hoglab.detection.window import Window

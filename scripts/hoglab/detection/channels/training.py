@@ -8,6 +8,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.data.boxes import overlaps
+from hoglab.datasets.backgrounds import is_background, random_background
 from hoglab.detection.channels.augmentation import (
     AugmentedImage,
     AugmentedImages,
@@ -18,7 +19,6 @@ from hoglab.detection.channels.augmentation import (
 )
 from hoglab.detection.channels.network import BATCH, Adam, Layer, Network
 from hoglab.detection.channels.refiner import OUTPUTS, Refiner, offsets
-from hoglab.detection.mining import is_background, random_background
 from hoglab.parallel import ordered_map, progress, single_threaded_blas
 
 WRONG, RIGHT = 0.4, 0.65
