@@ -1,0 +1,46 @@
+"""Models that the first release saved keep giving the answers that it gave."""
+
+import numpy as np
+import pytest
+
+import hoglab
+from hoglab.data.images import read_image
+from hoglab.model_file import save
+from released.questions import FOLDER, PINNED, SHIPPED, answers_of
+
+ANSWERS = dict(np.load(FOLDER / "answers.npz"))
+
+
+def assert_answers_as_released(name, model, sift_folder):
+    for question, answer in answers_of(name, model, sift_folder).items():
+        if answer.dtype.kind == "U":
+            assert answer.tolist() == ANSWERS[question].tolist(), question
+        else:  # Other processors round float32 differently.
+            np.testing.assert_allclose(answer, ANSWERS[question], 1e-3, 1e-3, err_msg=question)
+
+
+@pytest.mark.parametrize("name", [*PINNED, *SHIPPED])
+def test_a_released_model_answers_as_it_did_even_once_saved_again(name, sift_folder, tmp_path):
+    model = hoglab.load(name if name in SHIPPED else FOLDER / f"{name}.npz")
+    assert_answers_as_released(name, model, sift_folder)
+    save(model, tmp_path / "again.npz")
+    assert_answers_as_released(name, hoglab.load(tmp_path / "again.npz"), sift_folder)
+
+
+def test_no_pinned_model_is_missing():
+    assert {question.partition(":")[0] for question in ANSWERS} == {*PINNED, *SHIPPED}
+
+
+def test_the_shipped_pedestrian_detector_answers_as_it_did_on_real_people(shared_data):
+    image = read_image(shared_data / "inria/test/images/crop001511.jpg")
+    released = [
+        [275.243, 277.419, 200.74, 484.543, 3.464],
+        [638.092, 276.485, 60.938, 146.907, -1.507],
+        [625.775, 311.577, 48.501, 115.311, -1.788],
+        [241.142, 248.031, 129.822, 314.759, -2.101],
+        [469.098, 184.714, 189.258, 481.115, -2.474],
+        [708.853, 467.927, 49.164, 121.325, -2.862],
+        [203.496, 295.773, 138.975, 335.339, -2.945],
+    ]
+    found = hoglab.load("pedestrian").detect(image, threshold=-np.inf)
+    np.testing.assert_allclose(found, released, atol=0.02)
