@@ -18,9 +18,9 @@ include: "rules/common.smk"
 # First, and not marked `default_target`, which would take over a workflow that imports this one.
 rule all:
     input:
-        "<results>/report.html",
+        lambda w: rules.write_front_page.output.page,
         # Named here too, so that a deleted result comes back even when the page is up to date.
-        [plan.results() + plan.sections() for plan in PLANS.values()],
+        lambda w: each(results, sections, study=STUDIES)(w),
 
 
 include: "rules/data.smk"

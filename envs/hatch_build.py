@@ -18,4 +18,4 @@ class PackageWorkflow(BuildHookInterface):
         for pattern in WORKFLOW:
             for path in Path(self.root).glob(pattern):
                 inside = path.relative_to(self.root).as_posix()
-                build_data["force_include"][str(path)] = f"hoglab/bundled/{inside}"
+                build_data["force_include"][str(path)] = f"hoglab/workflow/{inside}"

@@ -1,12 +1,14 @@
 # A detect study's best model, applied to unlabelled images and videos.
 
-from hoglab.workflow import apply as applying
+apply_names = lambda w: [entry.name for entry in study(w).apply]
+apply_entry = lambda w: study(w).apply[apply_names(w).index(w.name)]
+footage = lambda w: [apply_entry(w).path]
 
 
 rule check_footage:
     """Runs first, so that an unreadable file stops the study before its training."""
     input:
-        planned_by(applying.footage_inputs),
+        made_by_rules(footage),
     output:
         checked=touch("<results>/{study}/work/apply-{name}.checked"),
     log:
@@ -21,18 +23,18 @@ rule check_footage:
     threads: 1
     resources:
         mem_mb=memory(800),
-        runtime=minutes(5, per_gigabyte=15, of=planned_by(applying.footage_paths)),
+        runtime=minutes(5, per_gigabyte=15, of=footage),
     params:
-        job=job("check_footage", planned_by(applying.check_settings)),
+        job=job("check_footage", paths=footage, files=fingerprints(footage)),
     script:
         "../scripts/check_footage.py"
 
 
 rule apply_detector:
     input:
-        planned_by(applying.footage_inputs),
+        made_by_rules(footage),
         checked=rules.check_footage.output.checked,
-        model="<results>/{study}/model.npz",
+        model=BEST_MODEL,
     output:
         table="<results>/{study}/tables/apply-{name}.csv",
         frames=directory("<results>/{study}/frames/apply-{name}"),
@@ -49,16 +51,21 @@ rule apply_detector:
     threads: THREADS
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(15, per_gigabyte=240, of=planned_by(applying.footage_paths)),
+        runtime=minutes(15, per_gigabyte=240, of=footage),
     params:
-        job=job("apply_detector", planned_by(applying.apply_settings)),
+        job=job(
+            "apply_detector",
+            entry=apply_entry,
+            files=fingerprints(footage),
+            scorers=lambda w: plan(w).scorers(),
+        ),
     script:
         "../scripts/apply_detector.py"
 
 
 rule draw_footage:
     input:
-        summaries=planned_by(applying.apply_summaries),
+        summaries=each(rules.apply_detector.output.summary, name=apply_names),
     output:
         figures=figures("apply", "Unlabelled inputs"),
     log:
@@ -74,6 +81,6 @@ rule draw_footage:
         mem_mb=memory(800),
         runtime=minutes(5),
     params:
-        job=job("draw_footage", planned_by(applying.section_settings)),
+        job=job("draw_footage", names=apply_names),
     script:
         "../scripts/draw_footage.py"

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from importlib.resources import files
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -17,11 +16,13 @@ sys.path.insert(0, str(SCRIPTS))
 # Snakemake puts the scripts last on a job's path, where an installed hoglab would hide them.
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")])))
 
-from hoglab.workflow.config.loading import load_config
 from hoglab.errors import InputError
-from hoglab.workflow.digests import digest
+from hoglab.workflow.config.loading import load_config
+from hoglab.workflow.config.paths import DEMO_FOLDER
+from hoglab.workflow.digests import templates_digest
+from hoglab.workflow.inputs import Wildcards, each, fill, first_of
 from hoglab.workflow.interpreter import call_python_by_name
-from hoglab.workflow.jobs import job_parameters
+from hoglab.workflow.jobs import Sources, job_parameters
 from hoglab.workflow.plan import plan_study
 from hoglab.workflow.resources import memory, minutes
 
@@ -41,6 +42,22 @@ except InputError as error:
     raise WorkflowError(str(error)) from None
 
 PLANS = {study.name: plan_study(study, PLACES) for study in CONFIG.studies}
+STUDIES = list(PLANS)
+TEMPLATES = templates_digest()
+
+# Files that both kinds of study write.
+BEST_MODEL = "<results>/{study}/model.npz"
+METRICS = "<results>/{study}/tables/metrics.csv"
+SWEEPS = "<results>/{study}/tables/sweeps.csv"
+LEFT_OUT = "<results>/{study}/tables/left-out.csv"
+
+# What a rule may ask about a job, from its wildcards `w`.
+plan = lambda w: PLANS[w.study]
+study = lambda w: plan(w).study
+models = lambda w: plan(w).models
+shards = lambda w: range(study(w).shards)
+data_paths = lambda w: study(w).paths()
+is_trained = lambda w: bool(study(w).train)
 
 # Two jobs side by side waste less than one job on two threads, so none takes all the cores.
 # A cluster's profile sets --max-threads, which a job on a node sees just as its submitter did.
@@ -55,42 +72,46 @@ wildcard_constraints:
     classifier="[^/.]+",
 
 
-def studies(task):
+def studies(task, when=lambda w: True):
     """A wildcard constraint for rules that serve one kind of study."""
-    names = [name for name, plan in PLANS.items() if plan.study.task == task]
+    jobs = [Wildcards(study=name) for name in STUDIES]
+    names = [w.study for w in jobs if study(w).task == task and when(w)]
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def detect_studies(with_model):
-    """The same for the detect studies that are given a finished model, or that are not."""
-    plans = [plan for plan in PLANS.values() if plan.study.task == "detect"]
-    names = [plan.study.name for plan in plans if bool(plan.study.model) == with_model]
-    return "|".join(map(re.escape, names)) or "(?!)"
+def by_task(**paths):
+    """An input function that gives the paths listed for the study's task."""
+    return lambda w: each(*paths.get(study(w).task, []))(w)
+
+
+def made_by_rules(paths):
+    """An input function for those of a job's data that a rule generates or downloads."""
+    return lambda w: Sources(PLACES, paths(w)).inputs()
+
+
+def fingerprints(paths):
+    """A setting that changes when the rest of that data, the user's own files, does."""
+    return lambda w: Sources(PLACES, paths(w)).fingerprints()
+
+
+def job(script, *keys, **values):
+    """A job's one parameter. Only what is in here, or its inputs, makes the job run again.
+
+    It holds these `keys` of the study, these `values` (each may be a function of the wildcards),
+    and a digest of the code of the script and of any component among them.
+    """
+
+    def parameters(w):
+        settings = {key: getattr(study(w), key) for key in keys}
+        settings |= {key: value(w) if callable(value) else value for key, value in values.items()}
+        return job_parameters(SCRIPTS / f"{script}.py", settings)
+
+    return parameters
 
 
 def scan_threads(wildcards):
     """A study with one scorer has one job at a time, which may as well take every core."""
-    return THREADS(wildcards) if len(PLANS[wildcards.study].names()) > 1 else 16
-
-
-def planned_by(function):
-    """Call a function with the study's plan, and the job's other wildcards by name."""
-
-    def ask(wildcards):
-        others = dict(wildcards.items())
-        return function(PLANS[others.pop("study")], **others)
-
-    return ask
-
-
-def planned(method):
-    """The same for a method of the plan."""
-    return planned_by(lambda plan, **others: getattr(plan, method)(**others))
-
-
-def job(script, settings=lambda wildcards: {}):
-    """A job's one parameter: its settings, and a digest of the code that it runs."""
-    return lambda wildcards: job_parameters(SCRIPTS / f"{script}.py", settings(wildcards))
+    return THREADS(wildcards) if len(models(wildcards)) > 1 else 16
 
 
 def figures(section, title):
@@ -103,17 +124,3 @@ def figures(section, title):
         subcategory=title,
         labels={"figure": "{name}"},
     )
-
-
-def report_settings(wildcards):
-    return {"heading": PLANS[wildcards.study].heading(), "templates": templates_digest()}
-
-
-def front_page_settings(wildcards):
-    pages = [{"heading": plan.heading(), "sections": plan.sections()} for plan in PLANS.values()]
-    return {"studies": pages, "templates": templates_digest()}
-
-
-def templates_digest():
-    templates = files("hoglab.reporting").joinpath("templates").iterdir()
-    return digest({file.name: file.read_text(encoding="utf-8") for file in templates})

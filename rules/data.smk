@@ -3,7 +3,7 @@
 
 rule generate_demo:
     output:
-        folder=directory("<results>/demo-data"),
+        folder=directory(f"<results>/{DEMO_FOLDER}"),
     log:
         "<results>/.logs/generate_demo.log",
     benchmark:
@@ -22,7 +22,7 @@ rule generate_demo:
 
 rule load_samples:
     input:
-        planned("source_inputs"),
+        made_by_rules(data_paths),
     output:
         samples=directory("<results>/{study}/work/samples"),
     log:
@@ -36,9 +36,14 @@ rule load_samples:
     threads: THREADS
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(10, per_gigabyte=15, of=planned("data_paths")),
+        runtime=minutes(10, per_gigabyte=15, of=data_paths),
     params:
-        job=job("load_samples", planned("sample_settings")),
+        job=job(
+            "load_samples",
+            *("train", "test", "seed", "positive", "folds", "test_share", "max_side"),
+            *("near_duplicates", "mirror", "augment", "validate_on"),
+            files=fingerprints(data_paths),
+        ),
     script:
         "../scripts/load_samples.py"
 
@@ -49,7 +54,7 @@ rule draw_samples:
     output:
         figures=figures("samples", "Samples"),
         table="<results>/{study}/tables/samples.csv",
-        left_out="<results>/{study}/tables/left-out.csv",
+        left_out=LEFT_OUT,
     log:
         "<results>/{study}/logs/draw_samples.log",
     benchmark:

@@ -1,5 +1,21 @@
 # A detect study's training: windows, rounds of fitting and mining, scans, and the choice.
 
+PHOTOS = "<results>/{study}/data/{part}.json"
+SCORER_FOLDER = "<results>/{study}/work/scorers/{scorer}"
+ROUND = f"{SCORER_FOLDER}/round{{round_index}}.npz"
+MINED = f"{SCORER_FOLDER}/mined{{round_index}}-{{shard}}.npz"
+TRAINED = f"{SCORER_FOLDER}/trained.npz"
+CHOICE = "<results>/{study}/work/choice.json"
+
+scorer = lambda w: plan(w).scorer(w.scorer)
+tuned_scorers = lambda w: [name for name, entry in study(w).scorers.items() if entry.sweep]
+# Where a scorer's training ends, or the finished model that the study was given.
+detector = first_of(
+    each(BEST_MODEL, when=lambda w: study(w).model),
+    each(ROUND, round_index=lambda w: plan(w).last_round(w.scorer)),
+    TRAINED,
+)
+
 
 wildcard_constraints:
     scorer=r"[^/]+",
@@ -10,13 +26,13 @@ wildcard_constraints:
 # Decode every image, list what cannot be used, and split the data.
 rule audit_photos:
     input:
-        planned("data_inputs"),
+        made_by_rules(data_paths),
     output:
-        train="<results>/{study}/data/train.json",
-        validation="<results>/{study}/data/validation.json",
-        test="<results>/{study}/data/test.json",
+        train=fill(PHOTOS, part="train"),
+        validation=fill(PHOTOS, part="validation"),
+        test=fill(PHOTOS, part="test"),
         scenes=directory("<results>/{study}/data/scenes"),
-        left_out="<results>/{study}/tables/left-out.csv",
+        left_out=LEFT_OUT,
     log:
         "<results>/{study}/logs/audit_photos.log",
     benchmark:
@@ -28,9 +44,14 @@ rule audit_photos:
     threads: scan_threads
     resources:
         mem_mb=memory(1500),
-        runtime=minutes(10, per_gigabyte=15, of=planned("data_paths")),
+        runtime=minutes(10, per_gigabyte=15, of=data_paths),
     params:
-        job=job("audit_photos", planned("audit_settings")),
+        job=job(
+            "audit_photos",
+            *("train", "aspect", "min_size", "validation_share", "test_share", "seed"),
+            test=lambda w: plan(w).test_splits,
+            files=fingerprints(data_paths),
+        ),
     script:
         "../scripts/audit_photos.py"
 
@@ -38,9 +59,9 @@ rule audit_photos:
 # Cut the positives and random negatives.
 rule cut_windows:
     input:
-        train="<results>/{study}/data/train.json",
+        train=rules.audit_photos.output.train,
     output:
-        windows=directory("<results>/{study}/work/scorers/{scorer}/windows"),
+        windows=directory(f"{SCORER_FOLDER}/windows"),
     log:
         "<results>/{study}/logs/cut_windows-{scorer}.log",
     benchmark:
@@ -52,9 +73,9 @@ rule cut_windows:
     threads: scan_threads
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(10, per_gigabyte=15, of=planned("data_paths")),
+        runtime=minutes(10, per_gigabyte=15, of=data_paths),
     params:
-        job=job("cut_windows", planned("scorer_settings")),
+        job=job("cut_windows", scorer=scorer),
     script:
         "../scripts/cut_windows.py"
 
@@ -62,11 +83,11 @@ rule cut_windows:
 # Sweep the classifier's settings on windows.
 rule tune_scorer:
     input:
-        train="<results>/{study}/data/train.json",
-        validation="<results>/{study}/data/validation.json",
-        windows="<results>/{study}/work/scorers/{scorer}/windows",
+        train=rules.audit_photos.output.train,
+        validation=rules.audit_photos.output.validation,
+        windows=rules.cut_windows.output.windows,
     output:
-        tuning="<results>/{study}/work/scorers/{scorer}/tuning.json",
+        tuning=f"{SCORER_FOLDER}/tuning.json",
     log:
         "<results>/{study}/logs/tune_scorer-{scorer}.log",
     benchmark:
@@ -80,7 +101,12 @@ rule tune_scorer:
         mem_mb=memory(1500, per_input=6),
         runtime=minutes(20, per_gigabyte=60),
     params:
-        job=job("tune_scorer", planned("tuning_settings")),
+        job=job(
+            "tune_scorer",
+            "aspect",
+            scorer=scorer,
+            sweep=lambda w: study(w).scorers[w.scorer].sweep,
+        ),
     script:
         "../scripts/tune_scorer.py"
 
@@ -88,12 +114,12 @@ rule tune_scorer:
 # Fit on every window so far.
 rule fit_round:
     input:
-        train="<results>/{study}/data/train.json",
-        windows="<results>/{study}/work/scorers/{scorer}/windows",
-        tuning=planned("tuning"),
-        mined=planned("mined_before"),
+        train=rules.audit_photos.output.train,
+        windows=rules.cut_windows.output.windows,
+        tuning=each(rules.tune_scorer.output.tuning, when=lambda w: w.scorer in tuned_scorers(w)),
+        mined=each(MINED, round_index=lambda w: range(int(w.round_index)), shard=shards),
     output:
-        detector="<results>/{study}/work/scorers/{scorer}/round{round_index}.npz",
+        detector=ROUND,
     log:
         "<results>/{study}/logs/fit_round-{scorer}-{round_index}.log",
     benchmark:
@@ -107,7 +133,7 @@ rule fit_round:
         mem_mb=memory(1500, per_input=6),
         runtime=minutes(15, per_gigabyte=30),
     params:
-        job=job("fit_round", planned("scorer_settings")),
+        job=job("fit_round", scorer=scorer),
     script:
         "../scripts/fit_round.py"
 
@@ -115,10 +141,10 @@ rule fit_round:
 # Collect a round's worst false alarms.
 rule mine_negatives:
     input:
-        train="<results>/{study}/data/train.json",
-        detector="<results>/{study}/work/scorers/{scorer}/round{round_index}.npz",
+        train=rules.audit_photos.output.train,
+        detector=ROUND,
     output:
-        mined="<results>/{study}/work/scorers/{scorer}/mined{round_index}-{shard}.npz",
+        mined=MINED,
     log:
         "<results>/{study}/logs/mine_negatives-{scorer}-{round_index}-{shard}.log",
     benchmark:
@@ -130,9 +156,9 @@ rule mine_negatives:
     threads: scan_threads
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(20, per_gigabyte=60, of=planned("data_paths")),
+        runtime=minutes(20, per_gigabyte=60, of=data_paths),
     params:
-        job=job("mine_negatives", planned("shard_settings")),
+        job=job("mine_negatives", "shards", scorer=scorer),
     script:
         "../scripts/mine_negatives.py"
 
@@ -140,9 +166,9 @@ rule mine_negatives:
 # Train a scorer that does its own mining.
 rule train_scorer:
     input:
-        train="<results>/{study}/data/train.json",
+        train=rules.audit_photos.output.train,
     output:
-        detector="<results>/{study}/work/scorers/{scorer}/trained.npz",
+        detector=TRAINED,
     log:
         "<results>/{study}/logs/train_scorer-{scorer}.log",
     benchmark:
@@ -154,9 +180,9 @@ rule train_scorer:
     threads: scan_threads
     resources:
         mem_mb=memory(3000),
-        runtime=minutes(60, per_gigabyte=60, of=planned("data_paths")),
+        runtime=minutes(60, per_gigabyte=60, of=data_paths),
     params:
-        job=job("train_scorer", planned("scorer_settings")),
+        job=job("train_scorer", scorer=scorer),
     script:
         "../scripts/train_scorer.py"
 
@@ -164,10 +190,10 @@ rule train_scorer:
 # Find every candidate in the validation or the test photos.
 rule scan_photos:
     input:
-        photos="<results>/{study}/data/{part}.json",
-        detector=planned("detector"),
+        photos=PHOTOS,
+        detector=detector,
     output:
-        scan="<results>/{study}/work/scorers/{scorer}/{part}-{shard}.npz",
+        scan=f"{SCORER_FOLDER}/{{part}}-{{shard}}.npz",
     log:
         "<results>/{study}/logs/scan_photos-{scorer}-{part}-{shard}.log",
     benchmark:
@@ -179,29 +205,34 @@ rule scan_photos:
     threads: scan_threads
     resources:
         mem_mb=memory(1500),
-        runtime=minutes(20, per_gigabyte=60, of=planned("data_paths")),
+        runtime=minutes(20, per_gigabyte=60, of=data_paths),
     params:
-        job=job("scan_photos", planned("shard_settings")),
+        job=job("scan_photos", "shards", scorer=scorer),
     script:
         "../scripts/scan_photos.py"
+
+
+SCANS = rules.scan_photos.output.scan
+validation_scans = each(SCANS, part=["validation"], scorer=models, shard=shards, when=is_trained)
+test_scans = each(SCANS, part=["test"], scorer=models, shard=shards)
 
 
 # Set the thresholds and choose the best model, on validation photos.
 rule choose_detector:
     input:
-        validation="<results>/{study}/data/validation.json",
-        detectors=planned("detectors"),
-        scans=planned("validation_scans"),
+        validation=rules.audit_photos.output.validation,
+        detectors=each(detector, scorer=models),
+        scans=validation_scans,
     output:
-        model="<results>/{study}/model.npz",
+        model=BEST_MODEL,
         models=directory("<results>/{study}/models"),
-        choice="<results>/{study}/work/choice.json",
+        choice=CHOICE,
     log:
         "<results>/{study}/logs/choose_detector.log",
     benchmark:
         "<results>/{study}/benchmarks/choose_detector.tsv"
     wildcard_constraints:
-        study=detect_studies(with_model=False),
+        study=studies("detect", when=is_trained),
     conda:
         ENVIRONMENT
     threads: 1
@@ -209,7 +240,7 @@ rule choose_detector:
         mem_mb=memory(500, per_input=4),
         runtime=minutes(10),
     params:
-        job=job("choose_detector", planned("choice_settings")),
+        job=job("choose_detector", "iou", "aspect", "metric", "false_alarms", names=models),
     script:
         "../scripts/choose_detector.py"
 
@@ -217,16 +248,16 @@ rule choose_detector:
 # Take a finished model in place of training one.
 rule adopt_detector:
     input:
-        model=planned("given_model"),
+        model=lambda w: study(w).model,
     output:
-        model="<results>/{study}/model.npz",
-        choice="<results>/{study}/work/choice.json",
+        model=BEST_MODEL,
+        choice=CHOICE,
     log:
         "<results>/{study}/logs/adopt_detector.log",
     benchmark:
         "<results>/{study}/benchmarks/adopt_detector.tsv"
     wildcard_constraints:
-        study=detect_studies(with_model=True),
+        study=studies("detect", when=lambda w: study(w).model),
     conda:
         ENVIRONMENT
     threads: 1
@@ -234,6 +265,12 @@ rule adopt_detector:
         mem_mb=memory(500),
         runtime=minutes(5),
     params:
-        job=job("adopt_detector", planned("adoption_settings")),
+        job=job(
+            "adopt_detector",
+            *("min_size", "metric"),
+            names=models,
+            scorers=lambda w: plan(w).scorers(),
+            files=fingerprints(lambda w: [study(w).model]),
+        ),
     script:
         "../scripts/adopt_detector.py"

@@ -1,16 +1,18 @@
 # A detect study's tables, and the sections of its report.
 
+titles = lambda w: plan(w).titles
+
 
 # Measure every model on every split.
 rule evaluate_detectors:
     input:
-        validation="<results>/{study}/data/validation.json",
-        test="<results>/{study}/data/test.json",
-        choice="<results>/{study}/work/choice.json",
-        validation_scans=planned("validation_scans"),
-        test_scans=planned("test_scans"),
+        validation=rules.audit_photos.output.validation,
+        test=rules.audit_photos.output.test,
+        choice=CHOICE,
+        validation_scans=validation_scans,
+        test_scans=test_scans,
     output:
-        metrics="<results>/{study}/tables/metrics.csv",
+        metrics=METRICS,
         curves="<results>/{study}/tables/curves.csv",
         remedies="<results>/{study}/tables/remedies.csv",
         detections=directory("<results>/{study}/detections"),
@@ -27,7 +29,7 @@ rule evaluate_detectors:
         mem_mb=memory(600, per_input=8),
         runtime=minutes(15),
     params:
-        job=job("evaluate_detectors", planned("matching")),
+        job=job("evaluate_detectors", "iou", "aspect", names=models),
     script:
         "../scripts/evaluate_detectors.py"
 
@@ -35,9 +37,9 @@ rule evaluate_detectors:
 # Write the worst false alarms out, to be sorted and fed back.
 rule export_false_alarms:
     input:
-        validation="<results>/{study}/data/validation.json",
-        choice="<results>/{study}/work/choice.json",
-        scans=planned("validation_scans"),
+        validation=rules.audit_photos.output.validation,
+        choice=CHOICE,
+        scans=validation_scans,
     output:
         folder=directory("<results>/{study}/false-alarms"),
     log:
@@ -53,7 +55,7 @@ rule export_false_alarms:
         mem_mb=memory(800, per_input=4),
         runtime=minutes(10),
     params:
-        job=job("export_false_alarms", planned("matching")),
+        job=job("export_false_alarms", "iou", "aspect", names=models),
     script:
         "../scripts/export_false_alarms.py"
 
@@ -61,12 +63,12 @@ rule export_false_alarms:
 # Counts, box sizes, samples, and what was left out.
 rule draw_photos:
     input:
-        train="<results>/{study}/data/train.json",
-        validation="<results>/{study}/data/validation.json",
-        test="<results>/{study}/data/test.json",
-        left_out="<results>/{study}/tables/left-out.csv",
+        train=rules.audit_photos.output.train,
+        validation=rules.audit_photos.output.validation,
+        test=rules.audit_photos.output.test,
+        left_out=LEFT_OUT,
     output:
-        section=figures("photos", "Photos"),
+        figures=figures("photos", "Photos"),
     log:
         "<results>/{study}/logs/draw_photos.log",
     benchmark:
@@ -80,7 +82,7 @@ rule draw_photos:
         mem_mb=memory(800),
         runtime=minutes(10),
     params:
-        job=job("draw_photos", planned("naming")),
+        job=job("draw_photos", titles=titles),
     script:
         "../scripts/draw_photos.py"
 
@@ -88,11 +90,11 @@ rule draw_photos:
 # Windows, templates, sweeps, and ROC curves on windows.
 rule draw_scorers:
     input:
-        detectors=planned("detectors"),
-        tunings=planned("tunings"),
+        detectors=each(detector, scorer=models),
+        tunings=each(rules.tune_scorer.output.tuning, scorer=tuned_scorers),
     output:
-        section=figures("scorers", "Scorers"),
-        sweeps="<results>/{study}/tables/sweeps.csv",
+        figures=figures("scorers", "Scorers"),
+        sweeps=SWEEPS,
         roc="<results>/{study}/tables/window-roc.csv",
     log:
         "<results>/{study}/logs/draw_scorers.log",
@@ -107,7 +109,7 @@ rule draw_scorers:
         mem_mb=memory(600, per_input=2),
         runtime=minutes(10),
     params:
-        job=job("draw_scorers", planned("scorer_names")),
+        job=job("draw_scorers", names=models),
     script:
         "../scripts/draw_scorers.py"
 
@@ -115,12 +117,12 @@ rule draw_scorers:
 # The findings, the table of models and their curves.
 rule draw_detectors:
     input:
-        choice="<results>/{study}/work/choice.json",
-        metrics="<results>/{study}/tables/metrics.csv",
-        curves="<results>/{study}/tables/curves.csv",
-        remedies="<results>/{study}/tables/remedies.csv",
+        choice=CHOICE,
+        metrics=METRICS,
+        curves=rules.evaluate_detectors.output.curves,
+        remedies=rules.evaluate_detectors.output.remedies,
     output:
-        section=figures("detectors", "Detectors"),
+        figures=figures("detectors", "Detectors"),
     log:
         "<results>/{study}/logs/draw_detectors.log",
     benchmark:
@@ -134,7 +136,7 @@ rule draw_detectors:
         mem_mb=memory(600),
         runtime=minutes(10),
     params:
-        job=job("draw_detectors", planned("comparison_settings")),
+        job=job("draw_detectors", "iou", titles=titles, varied=lambda w: plan(w).varied()),
     script:
         "../scripts/draw_detectors.py"
 
@@ -142,11 +144,11 @@ rule draw_detectors:
 # Annotated photos, and sheets of the worst false alarms and misses.
 rule draw_mistakes:
     input:
-        test="<results>/{study}/data/test.json",
-        choice="<results>/{study}/work/choice.json",
-        scans=planned("test_scans"),
+        test=rules.audit_photos.output.test,
+        choice=CHOICE,
+        scans=test_scans,
     output:
-        section=figures("mistakes", "Hits and mistakes"),
+        figures=figures("mistakes", "Hits and mistakes"),
         frames=directory("<results>/{study}/frames/tests"),
     log:
         "<results>/{study}/logs/draw_mistakes.log",
@@ -161,6 +163,6 @@ rule draw_mistakes:
         mem_mb=memory(800, per_input=4),
         runtime=minutes(10),
     params:
-        job=job("draw_mistakes", planned("report_settings")),
+        job=job("draw_mistakes", "iou", "aspect", names=models, titles=titles),
     script:
         "../scripts/draw_mistakes.py"

@@ -1,13 +1,16 @@
 # Fusion, figures of merit, and the choice of a classify study's best model.
 
+members = lambda w: study(w).fusion.members
+
 
 rule fuse_models:
     input:
-        unpack(planned("member_files")),
         samples=rules.load_samples.output.samples,
+        models=each(MODEL, model=members),
+        outcomes=each(OUTCOME, model=members),
     output:
-        model="<results>/{study}/models/fusion/{fusion}.npz",
-        outcome="<results>/{study}/work/outcomes/fusion/{fusion}.npz",
+        model=fill(MODEL, model="fusion/{fusion}"),
+        outcome=fill(OUTCOME, model="fusion/{fusion}"),
     log:
         "<results>/{study}/logs/fuse_models/{fusion}.log",
     benchmark:
@@ -21,18 +24,19 @@ rule fuse_models:
         mem_mb=memory(500, per_input=2),
         runtime=minutes(5),
     params:
-        job=job("fuse_models", planned("fusion_settings")),
+        job=job("fuse_models", members=members),
     script:
         "../scripts/fuse_models.py"
 
 
 rule compare_models:
     input:
-        unpack(planned("model_files")),
         samples=rules.load_samples.output.samples,
+        models=each(MODEL, model=models),
+        outcomes=each(OUTCOME, model=models),
     output:
-        model="<results>/{study}/model.npz",
-        metrics="<results>/{study}/tables/metrics.csv",
+        model=BEST_MODEL,
+        metrics=METRICS,
         roc="<results>/{study}/tables/roc.csv",
         confusion="<results>/{study}/tables/confusion.csv",
         predictions="<results>/{study}/tables/predictions.csv",
@@ -49,17 +53,18 @@ rule compare_models:
         mem_mb=memory(600),
         runtime=minutes(5),
     params:
-        job=job("compare_models", planned("comparison_settings")),
+        job=job("compare_models", "metric", models=models),
     script:
         "../scripts/compare_models.py"
 
 
 rule draw_classifiers:
     input:
-        unpack(planned("model_files")),
         samples=rules.load_samples.output.samples,
-        vectors=planned("used_vectors"),
-        metrics=rules.compare_models.output.metrics,
+        models=each(MODEL, model=models),
+        outcomes=each(OUTCOME, model=models),
+        vectors=each(VECTORS, feature=used_features, shard=shards),
+        metrics=METRICS,
     output:
         figures=figures("classifiers", "Classifiers"),
     log:
@@ -75,15 +80,15 @@ rule draw_classifiers:
         mem_mb=memory(1000),
         runtime=minutes(5),
     params:
-        job=job("draw_classifiers", planned("classifier_figure_settings")),
+        job=job("draw_classifiers", "metric", models=models, features=used_features),
     script:
         "../scripts/draw_classifiers.py"
 
 
 rule draw_comparison:
     input:
-        unpack(planned("model_files")),
         samples=rules.load_samples.output.samples,
+        outcomes=each(OUTCOME, model=models),
         roc=rules.compare_models.output.roc,
         confusion=rules.compare_models.output.confusion,
         predictions=rules.compare_models.output.predictions,
@@ -102,6 +107,6 @@ rule draw_comparison:
         mem_mb=memory(800),
         runtime=minutes(5),
     params:
-        job=job("draw_comparison", planned("roc_settings")),
+        job=job("draw_comparison", "metric", "roc_convention", models=models),
     script:
         "../scripts/draw_comparison.py"

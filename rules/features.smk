@@ -1,5 +1,13 @@
 # From images to vectors.
 
+FEATURE = "<results>/{study}/work/features/{feature}.npz"
+VECTORS = "<results>/{study}/work/vectors/{feature}/{shard}.npy"
+
+feature = lambda w: plan(w).features[w.feature]
+used_features = lambda w: plan(w).used_features
+# A combined feature is made from its parts' vectors, and describes no image a second time.
+parts = lambda w: getattr(feature(w), "parts", [])
+
 
 rule fit_vocabulary:
     input:
@@ -19,18 +27,22 @@ rule fit_vocabulary:
         mem_mb=memory(2000),
         runtime=minutes(30),
     params:
-        job=job("fit_vocabulary", planned("vocabulary_settings")),
+        job=job("fit_vocabulary", vocabulary=lambda w: plan(w).vocabularies[w.vocabulary]),
     script:
         "../scripts/fit_vocabulary.py"
 
 
 rule fit_feature:
     input:
-        unpack(planned("part_files")),
         samples=rules.load_samples.output.samples,
-        vocabulary=planned("vocabulary_file"),
+        vocabulary=each(
+            rules.fit_vocabulary.output.vocabulary,
+            vocabulary=lambda w: plan(w).vocabulary_of(w.feature),
+        ),
+        parts=each(FEATURE, feature=parts),
+        part_vectors=each(VECTORS, feature=parts, shard=shards),
     output:
-        feature="<results>/{study}/work/features/{feature}.npz",
+        feature=FEATURE,
     log:
         "<results>/{study}/logs/fit_feature/{feature}.log",
     benchmark:
@@ -44,18 +56,23 @@ rule fit_feature:
         mem_mb=memory(1500),
         runtime=minutes(15, per_gigabyte=30),
     params:
-        job=job("fit_feature", planned("feature_settings")),
+        job=job(
+            "fit_feature",
+            feature=feature,
+            sweep_point=lambda w: w.feature not in study(w).features,
+        ),
     script:
         "../scripts/fit_feature.py"
 
 
 rule extract_features:
     input:
-        unpack(planned("part_files")),
         samples=rules.load_samples.output.samples,
-        feature=rules.fit_feature.output.feature,
+        feature=FEATURE,
+        parts=each(FEATURE, feature=parts),
+        part_vectors=each(VECTORS, feature=parts, shard=shards),
     output:
-        vectors="<results>/{study}/work/vectors/{feature}/{shard}.npy",
+        vectors=VECTORS,
     log:
         "<results>/{study}/logs/extract_features/{feature}/{shard}.log",
     benchmark:
@@ -69,6 +86,6 @@ rule extract_features:
         mem_mb=memory(1500),
         runtime=minutes(15, per_gigabyte=30),
     params:
-        job=job("extract_features", planned("shard_settings")),
+        job=job("extract_features", "shards", feature=feature),
     script:
         "../scripts/extract_features.py"

@@ -4,7 +4,7 @@
 rule fit_pca:
     input:
         samples=rules.load_samples.output.samples,
-        vectors=planned("vectors"),
+        vectors=each(VECTORS, shard=shards),
     output:
         pca="<results>/{study}/work/pca/{feature}.npz",
     log:
@@ -27,9 +27,10 @@ rule fit_pca:
 
 rule draw_features:
     input:
-        unpack(planned("used_files")),
         samples=rules.load_samples.output.samples,
-        pca=planned("used_pca_files"),
+        features=each(FEATURE, feature=used_features),
+        vectors=each(VECTORS, feature=used_features, shard=shards),
+        pca=each(rules.fit_pca.output.pca, feature=used_features),
     output:
         figures=figures("features", "Features and PCA"),
         table="<results>/{study}/tables/variance.csv",
@@ -46,6 +47,6 @@ rule draw_features:
         mem_mb=memory(800, per_input=1),
         runtime=minutes(10),
     params:
-        job=job("draw_features", planned("used_settings")),
+        job=job("draw_features", features=used_features),
     script:
         "../scripts/draw_features.py"

@@ -1,12 +1,12 @@
 # A classify study's best model, used as a detector on precomputed region proposals.
 
-from hoglab.workflow import apply as applying
+proposal_paths = lambda w: [study(w).proposals.file, study(w).proposals.images]
 
 
 rule score_proposals:
     input:
-        planned_by(applying.proposal_inputs),
-        model="<results>/{study}/model.npz",
+        made_by_rules(proposal_paths),
+        model=BEST_MODEL,
     output:
         table="<results>/{study}/tables/proposals.csv",
         frames=directory("<results>/{study}/frames/proposals"),
@@ -25,6 +25,11 @@ rule score_proposals:
         mem_mb=memory(3000),
         runtime=minutes(20),
     params:
-        job=job("score_proposals", planned_by(applying.proposal_settings)),
+        job=job(
+            "score_proposals",
+            "proposals",
+            files=fingerprints(proposal_paths),
+            classifiers=lambda w: [entry.component for entry in study(w).classifiers.values()],
+        ),
     script:
         "../scripts/score_proposals.py"

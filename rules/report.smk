@@ -1,10 +1,48 @@
 # A page for each study, and a front page.
 
+has_proposals = lambda w: study(w).proposals
+is_tested = lambda w: study(w).train or study(w).test
+
+# The folders of figures that make up a study's page, in reading order.
+sections = by_task(
+    classify=[
+        rules.draw_samples.output.figures,
+        rules.draw_features.output.figures,
+        rules.draw_classifiers.output.figures,
+        each(rules.draw_sweeps.output.figures, when=swept_models),
+        rules.draw_comparison.output.figures,
+        each(rules.score_proposals.output.figures, when=has_proposals),
+    ],
+    detect=[
+        each(rules.draw_photos.output.figures, when=is_tested),
+        each(rules.draw_scorers.output.figures, when=is_tested),
+        each(rules.draw_detectors.output.figures, when=is_tested),
+        each(rules.draw_mistakes.output.figures, when=is_tested),
+        rules.draw_footage.output.figures,
+    ],
+)
+
+# What else a study leaves for its user.
+results = by_task(
+    classify=[
+        BEST_MODEL,
+        METRICS,
+        each(*rules.score_proposals.output, when=has_proposals),
+    ],
+    detect=[
+        BEST_MODEL,
+        each(*rules.evaluate_detectors.output, when=is_tested),
+        each(rules.choose_detector.output.models, when=is_trained),
+        each(rules.export_false_alarms.output.folder, when=is_trained),
+        each(*rules.apply_detector.output, name=apply_names),
+    ],
+)
+
 
 rule write_report:
     input:
-        sections=planned("sections"),
-        results=planned("results"),
+        sections=sections,
+        results=results,
     output:
         page="<results>/{study}/report.html",
     log:
@@ -18,14 +56,15 @@ rule write_report:
         mem_mb=memory(300),
         runtime=minutes(5),
     params:
-        job=job("write_report", report_settings),
+        job=job("write_report", heading=lambda w: plan(w).heading(), templates=TEMPLATES),
     script:
         "../scripts/write_report.py"
 
 
 rule write_front_page:
     input:
-        pages=expand("<results>/{study}/report.html", study=PLANS),
+        pages=each(rules.write_report.output.page, study=STUDIES),
+        sections=each(sections, study=STUDIES),
     output:
         page="<results>/report.html",
     log:
@@ -40,6 +79,10 @@ rule write_front_page:
         mem_mb=memory(300),
         runtime=minutes(5),
     params:
-        job=job("write_front_page", front_page_settings),
+        job=job(
+            "write_front_page",
+            headings=[plan.heading() for plan in PLANS.values()],
+            templates=TEMPLATES,
+        ),
     script:
         "../scripts/write_front_page.py"

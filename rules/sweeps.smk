@@ -1,14 +1,20 @@
 # Settings swept one at a time, and the models tuned by them.
 
+SWEEP = "<results>/{study}/tables/sweeps/{model}.csv"
+
+swept_features = lambda w: plan(w).swept_features(w.feature)
+swept_models = lambda w: plan(w).swept_models
+
 
 rule sweep_settings:
     input:
-        unpack(planned("sweep_files")),
         samples=rules.load_samples.output.samples,
+        features=each(FEATURE, feature=swept_features),
+        vectors=each(VECTORS, feature=swept_features, shard=shards),
     output:
-        model="<results>/{study}/models/{feature}/{classifier}.tuned.npz",
-        outcome="<results>/{study}/work/outcomes/{feature}/{classifier}.tuned.npz",
-        table="<results>/{study}/tables/sweeps/{feature}/{classifier}.csv",
+        model=fill(MODEL, model="{feature}/{classifier}.tuned"),
+        outcome=fill(OUTCOME, model="{feature}/{classifier}.tuned"),
+        table=fill(SWEEP, model="{feature}/{classifier}"),
     log:
         "<results>/{study}/logs/sweep_settings/{feature}/{classifier}.log",
     benchmark:
@@ -22,18 +28,25 @@ rule sweep_settings:
         mem_mb=memory(1000, per_input=2.5),
         runtime=minutes(30, per_gigabyte=60),
     params:
-        job=job("sweep_settings", planned("sweep_settings")),
+        job=job(
+            "sweep_settings",
+            *("max_side", "metric"),
+            classifier=classifier,
+            sweep=lambda w: study(w).classifiers[w.classifier].sweep,
+            features=swept_features,
+            feature_points=lambda w: [point[:3] for point in plan(w).variants[w.feature]],
+        ),
     script:
         "../scripts/sweep_settings.py"
 
 
 rule draw_sweeps:
     input:
-        sweeps=planned("sweep_tables"),
-        metrics="<results>/{study}/tables/metrics.csv",
+        sweeps=each(SWEEP, model=swept_models),
+        metrics=METRICS,
     output:
         figures=figures("sweeps", "Sweeps"),
-        table="<results>/{study}/tables/sweeps.csv",
+        table=SWEEPS,
     log:
         "<results>/{study}/logs/draw_sweeps.log",
     benchmark:
@@ -47,6 +60,6 @@ rule draw_sweeps:
         mem_mb=memory(500),
         runtime=minutes(5),
     params:
-        job=job("draw_sweeps", planned("sweep_figure_settings")),
+        job=job("draw_sweeps", swept=swept_models, level_lines=lambda w: plan(w).level_lines),
     script:
         "../scripts/draw_sweeps.py"

@@ -1,28 +1,53 @@
 # Named targets: one stage of every study, or one study.
 
+STAGES = {
+    "data": by_task(
+        classify=[rules.draw_samples.output.figures],
+        detect=[each(rules.draw_photos.output.figures, when=is_tested)],
+    ),
+    "features": by_task(classify=[each(VECTORS, feature=used_features, shard=shards)]),
+    "pca": by_task(classify=[rules.draw_features.output.figures]),
+    "train": by_task(
+        classify=[each(MODEL, model=lambda w: plan(w).configured_models)],
+        detect=[each(detector, scorer=models)],
+    ),
+    "sweeps": by_task(
+        classify=[each(SWEEP, model=swept_models)],
+        detect=[each(rules.tune_scorer.output.tuning, scorer=tuned_scorers)],
+    ),
+    "evaluate": by_task(
+        classify=[BEST_MODEL, METRICS],
+        detect=[
+            each(rules.draw_detectors.output.figures, when=is_tested),
+            each(rules.draw_mistakes.output.figures, when=is_tested),
+        ],
+    ),
+    "detect": by_task(
+        classify=[each(*rules.score_proposals.output, when=has_proposals)], detect=[results]
+    ),
+}
 
-for stage in ("data", "features", "pca", "train", "sweeps", "evaluate", "detect"):
+for stage, files in STAGES.items():
 
     rule:
         name:
             stage
         input:
-            [plan.stages().get(stage, []) for plan in PLANS.values()],
+            each(files, study=STUDIES),
 
 
 rule report:
     input:
-        "<results>/report.html",
+        rules.write_front_page.output.page,
 
 
-for study_name, study_plan in PLANS.items():
+for name in STUDIES:
 
     rule:
         name:
-            f"study-{study_name}" if workflow.is_rule(study_name) else study_name
+            f"study-{name}" if workflow.is_rule(name) else name
         input:
-            f"{study_plan.folder}/report.html",
-            study_plan.results(),
+            each(rules.write_report.output.page, results, study=[name]),
 
 
 onsuccess:

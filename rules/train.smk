@@ -1,14 +1,20 @@
 # Each classifier on each feature, at its configured settings.
 
+MODEL = "<results>/{study}/models/{model}.npz"
+OUTCOME = "<results>/{study}/work/outcomes/{model}.npz"
+
+classifier = lambda w: study(w).classifiers[w.classifier].component
+
 
 rule train_classifier:
     input:
-        unpack(planned("training_files")),
         samples=rules.load_samples.output.samples,
-        feature=rules.fit_feature.output.feature,
+        feature=FEATURE,
+        vectors=each(VECTORS, shard=shards),
+        pca=each(rules.fit_pca.output.pca, when=lambda w: classifier(w).pca),
     output:
-        model="<results>/{study}/models/{feature}/{classifier}.npz",
-        outcome="<results>/{study}/work/outcomes/{feature}/{classifier}.npz",
+        model=fill(MODEL, model="{feature}/{classifier}"),
+        outcome=fill(OUTCOME, model="{feature}/{classifier}"),
     log:
         "<results>/{study}/logs/train_classifier/{feature}/{classifier}.log",
     benchmark:
@@ -22,6 +28,6 @@ rule train_classifier:
         mem_mb=memory(1000, per_input=2.5),
         runtime=minutes(15, per_gigabyte=20),
     params:
-        job=job("train_classifier", planned("training_settings")),
+        job=job("train_classifier", "max_side", classifier=classifier),
     script:
         "../scripts/train_classifier.py"

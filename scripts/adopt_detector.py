@@ -15,6 +15,7 @@ detector = load(snakemake.input.model)
 detector.min_size = job["min_size"] or detector.min_size
 save(detector, snakemake.output.model, compress=True)
 
-choice = {"best": job["name"], "thresholds": {job["name"]: detector.threshold}}
+(name,) = job["names"]
+choice = {"best": name, "thresholds": {name: detector.threshold}}
 choice |= {"metric": job["metric"], "false_alarms": None}
 Path(snakemake.output.choice).write_text(json.dumps(choice))

@@ -11,12 +11,12 @@ from hoglab.model_file import load
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-job = start(snakemake)
+entry = start(snakemake)["entry"]
 detector = load(snakemake.input.model)
 annotate_footage(
-    Path(job["path"]),
-    find_clips([job["path"]], job["fps"]),
-    lambda image, frame: detector.detect(image, job["threshold"], job["min_size"]),
-    job,
+    Path(entry["path"]),
+    find_clips([entry["path"]], entry["fps"]),
+    lambda image, frame: detector.detect(image, entry["threshold"], entry["min_size"]),
+    entry,
     snakemake.output,
 )

@@ -1,5 +1,6 @@
 """Check every image of a detect study, and split the data."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 job = start(snakemake)
 output = snakemake.output
 Path(output.scenes).mkdir(parents=True, exist_ok=True)
-audit = Audit(**job["audit"]).run(Path(output.scenes))
+audit = Audit(**{key.name: job[key.name] for key in fields(Audit)}).run(Path(output.scenes))
 
 if training := audit.training:
     paths = [photo.path for photo in training.photos] + training.crops

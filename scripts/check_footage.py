@@ -10,4 +10,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-check_clips(find_clips([job["path"]]))
+check_clips(find_clips(job["paths"]))

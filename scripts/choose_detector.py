@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 files, models = snakemake.input, Path(snakemake.output.models)
-sets, protocol = load_sets(files.validation), Protocol(**job["protocol"])
+sets, protocol = load_sets(files.validation), Protocol(job["iou"], job["aspect"])
 photos, label = sets["validation"].photos, sets["validation"].classes[0]
 scans = load_scans(files.scans, job["names"], sets)["validation"]
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.data.downloads import download_set
+from hoglab.data.fingerprints import fingerprint
 from hoglab.data.public_sets import PUBLIC_SETS
-from hoglab.workflow.digests import fingerprint
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -19,7 +19,7 @@ title = "ROC curves and mistakes" if comparison.has_roc else "Mistakes"
 section = Section(title, snakemake.output.figures)
 describe_fusion(section, comparison)
 if comparison.has_roc:
-    show_roc(section, comparison, snakemake.input.roc, job["convention"])
+    show_roc(section, comparison, snakemake.input.roc, job["roc_convention"])
 show_confusion(section, comparison, snakemake.input.confusion)
 if samples.has_images:
     show_examples(section, comparison, samples, snakemake.input.predictions)

@@ -12,9 +12,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-section = Section("Detectors", snakemake.output.section)
+section = Section("Detectors", snakemake.output.figures)
 choice = json.loads(Path(snakemake.input.choice).read_text())
-Comparison(
-    section, choice, job["titles"], job["protocol"]["iou"], job["varied"], snakemake.input
-).show()
+Comparison(section, choice, job["titles"], job["iou"], job["varied"], snakemake.input).show()
 section.save()

@@ -16,4 +16,4 @@ section = Section("Unlabelled inputs", snakemake.output.figures)
 for name, summary in zip(job["names"], snakemake.input, strict=True):
     show_footage(section, name, json.loads(Path(summary).read_text()))
 section.save()
-clear_removed_entries(Path(job["folder"]), job["names"])
+clear_removed_entries(section.folder.parents[1], job["names"])

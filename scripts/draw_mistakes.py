@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-files, protocol = snakemake.input, Protocol(**job["protocol"])
+files, protocol = snakemake.input, Protocol(job["iou"], job["aspect"])
 choice, tests = json.loads(Path(files.choice).read_text()), load_sets(files.test)
 best, scans = choice["best"], load_scans(files.scans, job["names"], tests)
 
-section = Section("Hits and mistakes", snakemake.output.section)
+section = Section("Hits and mistakes", snakemake.output.figures)
 for split, one in tests.items():
     found, threshold = scans[split][best], choice["thresholds"][best]
     review = Review(job["titles"][split], one.photos, found, protocol, threshold)

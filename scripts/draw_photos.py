@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 files = snakemake.input
-section = Section("Photos", snakemake.output.section)
+section = Section("Photos", snakemake.output.figures)
 sets = load_sets(files.validation, files.test)
 training = load_training(files.train) if "validation" in sets else None
 show_photos(section, training, sets, job["titles"], files.left_out)

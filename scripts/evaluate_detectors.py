@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 files, output = snakemake.input, snakemake.output
-choice, protocol = json.loads(Path(files.choice).read_text()), Protocol(**job["protocol"])
+choice, protocol = json.loads(Path(files.choice).read_text()), Protocol(job["iou"], job["aspect"])
 validation, tests = load_sets(files.validation), load_sets(files.test)
 scans = load_scans(files.validation_scans, job["names"], validation)
 scans |= load_scans(files.test_scans, job["names"], tests)

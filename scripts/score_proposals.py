@@ -16,15 +16,15 @@ from hoglab.reporting.section import Section
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-job = start(snakemake)
+proposals = start(snakemake)["proposals"]
 model = load(snakemake.input.model)
-frames = read_proposals(Path(job["file"]), job["variable"], vector_width(model))
-folder, threshold = Path(job["images"]), job["threshold"] or 0.0
+frames = read_proposals(Path(proposals["file"]), proposals["variable"], vector_width(model))
+folder, threshold = Path(proposals["images"]), proposals["threshold"] or 0.0
 annotate_footage(
     folder,
-    [Clip(find_images(frames, folder), job["fps"])],
-    lambda image, frame: detect_among(frames[frame.index], model, threshold, job["overlap"]),
-    job,
+    [Clip(find_images(frames, folder), proposals["fps"])],
+    lambda image, frame: detect_among(frames[frame.index], model, threshold, proposals["overlap"]),
+    proposals,
     snakemake.output,
 )
 

@@ -13,7 +13,7 @@ import hoglab
 from hoglab.errors import InputError
 
 PACKAGE = Path(__file__).parent
-WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() else PACKAGE.parents[1]
 """The folder of the Snakefile: inside the package once installed, above it in a checkout."""
 
 _SETS_RESOURCES = ("-c", "--cores", "-j", "--jobs", "-e", "--executor", "--profile")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from hoglab.data.boxes import overlaps
+from hoglab.data.fingerprints import fingerprint
 from hoglab.data.images import read_image, write_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.box_crops import choose_crops
@@ -15,7 +16,6 @@ from hoglab.datasets.splits import deal, join_groups
 from hoglab.errors import InputError
 from hoglab.workflow.config.loading import load_config
 from hoglab.workflow.config.paths import Places
-from hoglab.workflow.digests import fingerprint
 from hoglab.workflow.jobs import Sources
 
 

@@ -55,7 +55,7 @@ def test_the_wheel_holds_the_workflow_and_the_library_once(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     workflow = [ROOT / "Snakefile", *ROOT.glob("rules/**/*.*"), *ROOT.glob("scripts/*.py")]
     workflow += [*ROOT.glob("profiles/*/*"), ROOT / "envs" / "hoglab.yaml"]
-    assert {f"hoglab/bundled/{file.relative_to(ROOT)}" for file in workflow} <= set(names)
+    assert {f"hoglab/workflow/{file.relative_to(ROOT)}" for file in workflow} <= set(names)
     assert [name for name in names if name.endswith("cli.py")] == ["hoglab/cli.py"]
 
 

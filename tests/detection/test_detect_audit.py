@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -23,8 +24,10 @@ def plan(folder, **keys):
 
 def audit(folder, **keys):
     (folder / "script.py").touch()
-    job = job_parameters(folder / "script.py", plan(folder, **keys).audit_settings())
-    return Audit(**job["audit"]).run(folder / "scenes")
+    planned = plan(folder, **keys)
+    settings = {key.name: getattr(planned.study, key.name) for key in fields(Audit)}
+    job = job_parameters(folder / "script.py", settings | {"test": planned.test_splits})
+    return Audit(**{key: job[key] for key in settings}).run(folder / "scenes")
 
 
 def names(photos):

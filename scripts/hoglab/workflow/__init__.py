@@ -1,1 +1,1 @@
-"""From a config to jobs: what each one reads, and what makes it run again."""
+"""From a config to jobs: its checks, each study's plan, and what makes a job run again."""

@@ -1,17 +1,15 @@
-"""Digests that make Snakemake notice what it would miss: edited modules and changed folders."""
+"""Digests that make Snakemake notice what it would miss: edited modules and templates."""
 
 import hashlib
 import json
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from hoglab.data.files import is_junk
-
 LIBRARY = Path(__file__).parents[1]
+_FOR_TYPES_ONLY = re.compile(r"^if TYPE_CHECKING:\n(?:(?: .*)?\n)+", re.MULTILINE)
 _IMPORT = re.compile(r"^\s*(?:from|import) (hoglab[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
 
@@ -32,37 +30,19 @@ def code_digest(script: Path, modules: Iterable[str] = ()) -> str:
     return digest(found)
 
 
-@cache
-def fingerprint(path: str) -> str:
-    """Of the name, size and time of a file, or of every file below a folder."""
-    entries = (
-        sorted(_file_states(path)) if Path(path).is_dir() else [_state(path, Path(path).stat())]
-    )
-    return hashlib.sha256(os.fsencode("\n".join(entries))).hexdigest()[:12]
-
-
-def _file_states(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
-    real = os.path.realpath(folder)
-    if real in above:  # A link that leads back up.
-        return
-    for entry in os.scandir(folder):
-        if is_junk(entry.name):
-            continue
-        if entry.is_dir():
-            yield from _file_states(entry.path, (*above, real))
-        else:
-            yield _state(entry.path, entry.stat()) if entry.is_file() else entry.path
-
-
-def _state(name: str, status: os.stat_result) -> str:
-    return f"{name} {status.st_size} {status.st_mtime_ns}"
+def templates_digest() -> str:
+    """Of the report's templates, which no import names."""
+    return digest(sorted(map(_file_digest, (LIBRARY / "reporting" / "templates").iterdir())))
 
 
 @cache
 def _file_of(module: str) -> Path | None:
-    """None for a package: its `__init__.py` only lists kinds, and a new kind changes no job."""
-    file = LIBRARY.joinpath(*module.split(".")[1:]).with_suffix(".py")
-    return file if module != "hoglab" and file.is_file() else None
+    """None for a top-level package, which only lists kinds: a new kind changes no job."""
+    parts = module.split(".")[1:]
+    place = LIBRARY.joinpath(*parts)
+    if place.is_dir():
+        return place / "__init__.py" if len(parts) > 1 else None
+    return file if (file := place.with_suffix(".py")).is_file() else None
 
 
 @cache
@@ -73,7 +53,7 @@ def _file_digest(file: Path) -> str:
 @cache
 def _imports(file: Path) -> list[str]:
     modules = []
-    for module, names in _IMPORT.findall(file.read_text(encoding="utf-8")):
-        is_package = _file_of(module) is None
-        modules += [f"{module}.{n}" for n in re.findall(r"\w+", names)] if is_package else [module]
+    code = _FOR_TYPES_ONLY.sub("", file.read_text(encoding="utf-8"))
+    for module, names in _IMPORT.findall(code):
+        modules += [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
     return modules

@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from hoglab.component import Component
 from hoglab.data.files import find_class_list
+from hoglab.data.fingerprints import fingerprint
 from hoglab.workflow.config.paths import Places
-from hoglab.workflow.digests import code_digest, fingerprint
+from hoglab.workflow.digests import code_digest
 
 
 def job_parameters(script: Path, settings: dict[str, Any]) -> dict[str, Any]:

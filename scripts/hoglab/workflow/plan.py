@@ -1,4 +1,4 @@
-"""What the rules ask of any study's plan."""
+"""A study's plan: the names of all that it builds. The rules turn these into files and jobs."""
 
 from importlib import import_module
 from typing import Any
@@ -11,29 +11,15 @@ PLANS = {"classify": "ClassifyPlan", "detect": "DetectPlan"}
 
 
 class Plan:
-    """The files and settings of one study's jobs."""
+    models: list[str]
+    """Every model that the study compares."""
 
     def __init__(self, study: Any, places: Places) -> None:
         self.study = study
         self.places = places
-        self.folder = f"{places.results}/{study.name}"
-
-    def figures(self, *sections: str) -> list[str]:
-        return [f"{self.folder}/figures/{section}" for section in sections]
-
-    def sections(self) -> list[str]:
-        """The figure folders that make up the report, in reading order."""
-        raise NotImplementedError
-
-    def stages(self) -> dict[str, list[str]]:
-        """The files of each named target: data, features, pca, train, sweeps, evaluate, detect."""
-        raise NotImplementedError
-
-    def results(self) -> list[str]:
-        """Everything that the study leaves for its user, apart from the report."""
-        return [f"{self.folder}/model.npz", f"{self.folder}/tables/metrics.csv"]
 
     def heading(self) -> dict[str, Any]:
+        """What the top of the study's page says."""
         study = self.study
         return {
             "name": study.name,

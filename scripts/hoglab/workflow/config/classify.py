@@ -213,6 +213,9 @@ class ClassifyStudy(Study):
         if ours != theirs:
             raise InputError("test: `pixels` differs from that of `train`. Give both the same.")
 
+    def paths(self) -> list[str]:
+        return self.train.paths() + (self.test.paths() if self.test else [])
+
     def pairs(self) -> list[tuple[str, str]]:
         """Each feature and classifier that go together."""
         return [

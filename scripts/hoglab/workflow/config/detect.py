@@ -149,6 +149,9 @@ class DetectStudy(Study):
             source.class_name = source.class_name or self.class_name
         return self
 
+    def paths(self) -> list[str]:
+        return [path for source in self.sources() for path in source.paths()]
+
     def sources(self) -> list[Photos]:
         return [source for source in (self.train, *self.test.values()) if source]
 

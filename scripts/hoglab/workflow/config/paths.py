@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ValidationError, ValidationInfo
 
+from hoglab.data.fingerprints import fingerprint
 from hoglab.data.public_sets import PUBLIC_SETS
 from hoglab.errors import InputError, nearest_hint
 from hoglab.workflow.config.checks import take
-from hoglab.workflow.digests import fingerprint
 
 DEMO_PREFIX = "demo:"
 DEMO_FOLDER = "demo-data"

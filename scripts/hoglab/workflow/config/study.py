@@ -20,3 +20,7 @@ class Study(Strict):
     """Seeds the splits, and a classify study's crops and copies."""
     shards: Annotated[int, Ge(1), Le(1000)] = 1
     """Jobs to split each pass over the images into, so that a cluster's nodes can share it."""
+
+    def paths(self) -> list[str]:
+        """The files and folders of its labelled data."""
+        raise NotImplementedError
