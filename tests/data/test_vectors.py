@@ -172,3 +172,16 @@ def test_tables_with_partly_other_columns_are_refused(tmp_path):
     tables = [{"file": tmp_path / name, "labels": "label"} for name in ("train.csv", "test.csv")]
     with pytest.raises(InputError, match="has other columns than"):
         check_column_order({"vectors": {"f": table}} for table in tables)
+
+
+@pytest.mark.parametrize("name", ["a.npz", "a.npy", "5.mat", "7.3.mat"])
+def test_the_limit_counts_values_and_not_bytes(tmp_path, monkeypatch, name):
+    path, small_values = tmp_path / name, np.zeros((100, 10), np.uint8)
+    if path.suffix == ".mat":
+        save_mat(path, {"x": small_values}, path.stem)
+    else:
+        (np.savez_compressed if path.suffix == ".npz" else np.save)(path, small_values)
+    assert read_vectors(path).shape == (100, 10)
+    monkeypatch.setattr("hoglab.data.matlab.MAX_VALUES", 999)
+    with pytest.raises(InputError, match="over the limit of 999 values"):
+        read_vectors(path)

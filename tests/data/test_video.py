@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import av
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from hoglab.data.video import VideoWriter, check_video, read_frames
 from hoglab.errors import InputError
 from video_files import save_video
 
+CASES = Path(__file__).parent / "cases"
 NOISE = np.random.default_rng(0).integers(0, 256, (60, 48, 64, 3), np.uint8)
 
 
@@ -50,3 +53,34 @@ def test_a_truncated_video_is_an_error(tmp_path, suffix, kept):
     for read in (check_video, pixels):
         with pytest.raises(InputError, match=f"cut{suffix} cannot be read"):
             read(path)
+
+
+def test_a_display_matrix_that_mirrors():
+    frame = pixels(CASES / "video-mirrored/mirrored.mp4")[0]
+    rows, columns = np.nonzero(frame[:, :, 0] > 200)
+    assert (columns.min(), rows.min()) == (76, 4)
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("flip", ["hflip", "vflip"])
+def test_turned_and_mirrored(tmp_path, turns, flip):
+    path = save_video(tmp_path / "a.mov", NOISE[:2], 90 * turns, **{flip: True})
+    shown = np.flip(np.rot90(NOISE[:2], turns, (1, 2)), 2 if flip == "hflip" else 1)
+    assert np.array_equal(pixels(path), shown)
+
+
+def test_joined_transport_streams(tmp_path):
+    joined = CASES / "video-joined/joined.mts"
+    check_video(joined)
+    assert len(pixels(joined)) == 46
+    (tmp_path / "twice.ts").write_bytes(2 * joined.read_bytes())
+    times = [time for time, _ in read_frames(tmp_path / "twice.ts")]
+    assert np.allclose(times, np.arange(92) / 25)
+
+
+def test_a_transport_stream_with_a_hole_is_an_error(tmp_path):
+    content = save_video(tmp_path / "a.ts", NOISE[:20] // 64).read_bytes()
+    hole = len(content) // 188 // 2 * 188
+    (tmp_path / "a.ts").write_bytes(content[:hole] + content[hole + 5 * 188 :])
+    with pytest.raises(InputError, match="damaged"):
+        check_video(tmp_path / "a.ts")

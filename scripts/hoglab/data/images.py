@@ -1,10 +1,5 @@
 """The one image loader. Whatever a file holds comes out upright, as uint8 grey or RGB."""
 
-import io
-import struct
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,57 +8,26 @@ import numpy as np
 import PIL.Image
 
 from hoglab.arrays import Array, Image
+from hoglab.data.image_files import pixels_of, read_comment, read_pixels, size_and_orientation
 from hoglab.errors import InputError
 
-MAX_PIXELS = 120_000_000
 JPEG_QUALITY = 90
 SIGNATURE = "Annotated by hoglab"
 """A comment in the files that hoglab may later replace."""
 
-_ORIENTATION_TAG = 0x0112
-_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
-_SIGNS_OF_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error)
-_KEPT_MODES = {"L", "LA", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F"}
-_TOO_LARGE = f"has more than the limit of {MAX_PIXELS // 10**6} megapixels. Shrink or tile it."
-
-# Pillow's warning starts below MAX_PIXELS, which is the limit here.
-warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
-
 
 def read_image(path: str | Path) -> Image:
     """Decode a file in full. A truncated one is an error, never a partly grey picture."""
-    with _opened(path) as file:
-        if file.format in ("JPEG", "MPO") and file.mode in ("L", "RGB"):
-            return as_image(
-                turn_upright(_decode_jpeg(Path(path).read_bytes(), file.mode), _orientation(file))
-            )
-        try:
-            return _from_pillow(file)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+    pixels = read_pixels(path)
+    try:
+        return as_image(pixels)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def image_size(path: str | Path) -> tuple[int, int]:
     """The upright width and height, from the header alone."""
     return size_and_orientation(path)[0]
-
-
-def size_and_orientation(path: str | Path) -> tuple[tuple[int, int], int]:
-    """The upright size, and the EXIF orientation (1 to 8) that leads to it."""
-    with _opened(path) as file:
-        orientation = _orientation(file)
-        width, height = file.size
-        return ((height, width) if orientation >= 5 else (width, height)), orientation
-
-
-def turn_upright(pixels: Array, orientation: int) -> Array:
-    if orientation >= 5:
-        pixels = pixels.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        pixels = pixels[:, ::-1]
-    if orientation in (3, 4, 7, 8):
-        pixels = pixels[::-1]
-    return pixels
 
 
 def as_image(array: Any) -> Image:
@@ -73,7 +37,7 @@ def as_image(array: Any) -> Image:
     8 bits; otherwise 255. What is transparent becomes white, and equal channels become grey.
     """
     if isinstance(array, PIL.Image.Image):
-        return _from_pillow(array)
+        array = pixels_of(array)
     pixels = np.asarray(array)
     channels = pixels.shape[2] if pixels.ndim == 3 else 1
     if pixels.ndim not in (2, 3) or channels > 4 or not pixels.size:
@@ -115,90 +79,9 @@ def write_image(path: str | Path, image: Image, signed: bool = False) -> None:
 
 def is_signed(path: Path) -> bool:
     try:
-        with _opened(path) as file:
-            return file.info.get("comment") == SIGNATURE.encode()
+        return read_comment(path) == SIGNATURE.encode()
     except InputError:
         return False
-
-
-def check_pixels(width: int, height: int, path: str | Path) -> None:
-    if width * height > MAX_PIXELS:
-        raise InputError(f"{path} {_TOO_LARGE}")
-
-
-@contextmanager
-def _opened(path: str | Path) -> Iterator[PIL.Image.Image]:
-    try:
-        with _open(Path(path)) as file:
-            check_pixels(*file.size, path)
-            yield file
-    except InputError:
-        raise
-    except PIL.Image.DecompressionBombError as error:
-        raise InputError(f"{path} {_TOO_LARGE}") from error
-    except PIL.UnidentifiedImageError as error:
-        raise InputError(
-            f"{path} is damaged, or is not an image of a known format. Save it as JPEG or PNG."
-        ) from error
-    except _SIGNS_OF_DAMAGE as error:
-        raise InputError(f"{path} cannot be read ({error}). Replace or remove it.") from error
-
-
-def _open(path: Path) -> PIL.Image.Image:
-    try:
-        return PIL.Image.open(path)
-    except (PIL.UnidentifiedImageError, ValueError):
-        # Old PNGs often have a faulty colour profile, which has no bearing on their pixels.
-        data = path.read_bytes() if path.suffix.lower() == ".png" else b""
-        if (start := data.find(b"iCCP", 0, data.find(b"IDAT")) - 4) < 0:
-            raise
-        end = start + 12 + int.from_bytes(data[start : start + 4])
-        return PIL.Image.open(io.BytesIO(data[:start] + data[end:]))
-
-
-def _decode_jpeg(data: bytes, mode: str) -> Array:
-    """OpenCV gives the same pixels as Pillow sooner, as it decodes straight into an array."""
-    flags = cv2.IMREAD_GRAYSCALE if mode == "L" else cv2.IMREAD_COLOR_RGB
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
-    # libjpeg lets two kinds of cut pass: zeros in place of the rest, as a broken copy leaves them,
-    # and an end mark that comes early, after which it paints the picture grey.
-    zero_filled = data.endswith(bytes(64)) and data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN)
-    if pixels is None or zero_filled or ((pixels[-4:, -4:] == 128).all() and _ends_early(data)):
-        raise EOFError("it is truncated or corrupt")
-    return pixels
-
-
-def _ends_early(jpeg: bytes) -> bool:
-    """Ask FFmpeg's decoder, which can be told to be strict."""
-    import av
-
-    decoder: Any = av.CodecContext.create("mjpeg", "r")
-    decoder.options = {"err_detect": "explode"}
-    try:
-        decoder.decode(av.Packet(jpeg))
-    except av.FFmpegError as error:
-        return isinstance(error, av.InvalidDataError)
-    return False
-
-
-def _orientation(file: PIL.Image.Image) -> int:
-    if file.format == "TIFF":  # Pillow turns these itself.
-        return 1
-    # PNG's own `getexif` would decode the whole image to look behind the pixels.
-    orientation = PIL.Image.Image.getexif(file).get(_ORIENTATION_TAG, 1)
-    return orientation if orientation in range(1, 9) else 1
-
-
-def _from_pillow(picture: PIL.Image.Image) -> Image:
-    orientation = _orientation(picture)
-    if picture.mode == "1":
-        picture = picture.convert("L")
-    elif picture.mode not in _KEPT_MODES:
-        picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    pixels = np.array(picture)
-    if picture.mode == "I":  # How Pillow opens 16-bit PGM.
-        pixels = pixels.clip(0, 65535).astype(np.uint16)
-    return as_image(turn_upright(pixels, orientation))
 
 
 def _to_bytes(pixels: Array) -> Array:

@@ -40,7 +40,7 @@ def read_variable(path: Path, name: str) -> Any:
         return _from_v5(scipy.io.loadmat(path, variable_names=[name], spmatrix=False)[name])
 
 
-def check_size(values: int, path: Path) -> None:
+def check_size(values: int, path: Path | str) -> None:
     if values > MAX_VALUES:
         raise InputError(
             f"{path} holds a variable over the limit of {MAX_VALUES:,} values. "

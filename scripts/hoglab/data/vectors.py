@@ -1,5 +1,6 @@
 """Precomputed feature vectors from `.mat`, `.npz`, `.npy` and CSV files. Rows are samples."""
 
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -8,9 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import multimode
 from tokenize import TokenError
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
+from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
 
 from hoglab.arrays import Array
 from hoglab.data import matlab
@@ -69,10 +71,12 @@ def _read_array(path: Path, variable: str | None, besides: str | None = None) ->
     try:
         stored = np.load(path, allow_pickle=False, mmap_mode="r")
         if isinstance(stored, np.ndarray):
+            matlab.check_size(stored.size, path)
             return stored, str(path)
         with stored:
             name = _choose(stored.files, variable, besides, path)
-            matlab.check_size(stored.zip.getinfo(f"{name}.npy").file_size // 8, path)
+            with stored.zip.open(f"{name}.npy") as member:
+                matlab.check_size(_values_in(member), path)
             return stored[name], f"{path}, array '{name}'"
     except InputError:
         raise
@@ -80,6 +84,13 @@ def _read_array(path: Path, variable: str | None, besides: str | None = None) ->
         raise InputError(
             f"{path} is damaged or holds Python objects. Save plain arrays with numpy.savez."
         ) from error
+
+
+def _values_in(npy: IO[bytes]) -> int:
+    """From the header alone. A long text counts as the doubles that would fill as much memory."""
+    major, _ = read_magic(npy)
+    shape, _, dtype = (read_array_header_1_0 if major == 1 else read_array_header_2_0)(npy)
+    return math.prod(shape) * max(1, dtype.itemsize // 8)
 
 
 def _choose(names: list[str], pattern: str | None, besides: str | None, path: Path) -> str:
@@ -95,6 +106,7 @@ def as_matrix(value: Any, place: str) -> Array:
     is_numeric = isinstance(value, np.ndarray) and value.dtype.kind in "buif"
     if not is_numeric or value.ndim != 2 or not value.size:
         raise InputError(f"{place} is not a matrix of real numbers. Save one row for each sample.")
+    matlab.check_size(value.size, place)  # Those within a struct have not been counted yet.
     with np.errstate(over="ignore"):
         matrix = np.array(value, np.float32, order="C")
     if not np.isfinite(matrix).all():

@@ -1,5 +1,6 @@
 """Video, read and written a frame at a time, so that memory stays flat."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,8 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from hoglab.arrays import Image
-from hoglab.data.images import SIGNATURE, check_pixels, resize, to_rgb
+from hoglab.data.image_files import check_pixels, turn_upright
+from hoglab.data.images import SIGNATURE, resize, to_rgb
 from hoglab.errors import InputError
 from hoglab.parallel import thread_count
 
@@ -23,6 +25,9 @@ MAX_MISSING_SECONDS = 0.5
 """A file that ends earlier than its header says, by more than this, is truncated."""
 
 _TICKS_A_SECOND = 90_000
+_PACKETS_BEFORE_A_JOIN = 3
+_ORIENTATIONS = ((1, 2, 4, 3), (5, 6, 8, 7))
+"""EXIF's numbers: plain or transposed; then as it is, mirrored, upended, or both."""
 _converters = threading.local()
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 """Cameras write tags that are not UTF-8. PyAV 19 accepts them unasked, and has no such option."""
@@ -37,13 +42,17 @@ def read_frames(path: Path) -> Iterator[tuple[float, Callable[[], Image]]]:
         interval = 1 / (stream.guessed_rate or DEFAULT_FPS)
         stretch = float(stream.sample_aspect_ratio or 1)
         frames = (frame for packet in _packets(container, stream) for frame in packet.decode())
-        index = -1
+        index, orientation, previous, offset = -1, 1, -math.inf, 0.0
         for index, frame in enumerate(frames):
             check_pixels(frame.width, frame.height, path)
             if frame.is_corrupt:
                 raise EOFError(f"frame {index} is corrupt")
             time = float(index * interval) if frame.time is None else frame.time
-            yield time, partial(_to_image, frame, stretch)
+            if time + offset < previous - MAX_MISSING_SECONDS:  # A joined stream's clock restarts.
+                offset = previous + float(interval) - time
+            previous = time + offset
+            orientation = orientation if index else _orientation(frame)
+            yield previous, partial(_to_image, frame, stretch, orientation)
         if index < 0:
             raise EOFError("it holds no frames")
 
@@ -129,13 +138,20 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
 
 
 def _packets(container: Any, stream: Any) -> Iterator[Any]:
-    end, count = 0.0, 0
+    end, count, damaged_at = 0.0, 0, None
+    # Where two transport streams were joined, FFmpeg marks a sound packet just before the second
+    # one's first key frame as corrupt, since the packets' counter jumps.
+    patience = _PACKETS_BEFORE_A_JOIN if container.format.name == "mpegts" else 0
     for packet in container.demux():
         if (tick := packet.dts if packet.pts is None else packet.pts) is not None:
             end = max(end, float((tick + (packet.duration or 0)) * packet.time_base))
         if packet.stream.index == stream.index:
-            if packet.is_corrupt:
-                raise EOFError(f"it is cut off or damaged after {count} frames")
+            if packet.is_keyframe:
+                damaged_at = None
+            if packet.is_corrupt and damaged_at is None:
+                damaged_at = count
+            if damaged_at is not None and (count >= damaged_at + patience or not packet.size):
+                raise EOFError(f"it is cut off or damaged after {damaged_at} frames")
             count += packet.size > 0
             yield packet
     promised = (container.duration or 0) / av.time_base
@@ -145,9 +161,19 @@ def _packets(container: Any, stream: Any) -> Iterator[Any]:
             raise EOFError(f"it ends after {end:.1f} of {promised:.1f} seconds")
 
 
-def _to_image(frame: Any, stretch: float) -> Image:
+def _orientation(frame: Any) -> int:
+    """From the display matrix, which takes (x, y) to (a x + c y, b x + d y) and so may mirror."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return 1
+    a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
+    is_transposed = abs(b) > abs(a)
+    across, down = (c, b) if is_transposed else (a, d)
+    return _ORIENTATIONS[is_transposed][(across < 0) + 2 * (down < 0)]
+
+
+def _to_image(frame: Any, stretch: float, orientation: int) -> Image:
     if not hasattr(_converters, "own"):  # Setting one up costs more than a conversion.
         _converters.own = VideoReformatter()
     width = round(frame.width * stretch) if 0.25 < stretch < 4 else frame.width
     pixels = _converters.own.reformat(frame, width, format="rgb24", threads=1).to_ndarray()
-    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+    return np.ascontiguousarray(turn_upright(pixels, orientation))

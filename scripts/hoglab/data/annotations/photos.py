@@ -10,7 +10,7 @@ from hoglab.data.annotations.matching import match_records
 from hoglab.data.annotations.recognise import read_records
 from hoglab.data.annotations.records import Box, Mark, Record
 from hoglab.data.files import list_images
-from hoglab.data.images import size_and_orientation
+from hoglab.data.image_files import size_and_orientation
 from hoglab.data.inspection import inspect_images
 from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
 from hoglab.data.text import name_key
