@@ -30,7 +30,7 @@ def main(faces: Path) -> None:
         Photo(path, image_size(path), no_boxes, no_boxes)
         for path in list_images(faces / "backgrounds")[::4]
     ]
-    training = TrainingSet(backgrounds, list_images(faces / "crops")[::4], SHAPE)
+    training = TrainingSet(backgrounds, list_images(faces / "crops")[::4], [SHAPE])
     cascade = AntifaceScorer(negatives=20_000).prepare(SHAPE).train(training)
     exhaustive = copy(cascade)
     vars(exhaustive)["run_cascade"] = exhaustive.run_all_detectors

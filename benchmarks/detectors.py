@@ -111,9 +111,7 @@ class Benchmarks:
         for path in list_images(self.data / "faces/backgrounds"):
             photos.append(Photo(path, image_size(path), no_boxes, no_boxes))
         started = time.perf_counter()
-        build("detection", shipped.scorer.spec()).prepare(shape).train(
-            TrainingSet(photos, [], shape)
-        )
+        build("detection", shipped.scorer.spec()).train(TrainingSet(photos, [], [shape]))
         ours = time.perf_counter() - started
         memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         print(f"Training: hoglab {ours:.0f} s and {memory:.1f} GB", flush=True)

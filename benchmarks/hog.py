@@ -49,7 +49,7 @@ def quick_detector(data: Path, colour: bool) -> Detector:
     photos = [replace(one, boxes=with_aspect(one.boxes, 0.41)) for one in labelled.photos[::10]]
     shape = ObjectShape(aspect=0.41, min_size=100, typical_size=250)
     scorer = HogScorer(rounds=1, colour=colour).prepare(shape)
-    return Detector(scorer=scorer.train(TrainingSet(photos, [], shape)), min_size=shape.min_size)
+    return Detector(scorer=scorer.train(TrainingSet(photos, [], [shape])), min_size=shape.min_size)
 
 
 def main(data: Path, peer_python: str) -> None:

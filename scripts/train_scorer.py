@@ -13,5 +13,5 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 training = load_training(snakemake.input.train)
-scorer = build("detection", job["scorer"]).prepare(training.shape).train(training)
+scorer = build("detection", job["scorer"]).train(training)
 save(Detector(scorer=scorer, min_size=training.shape.min_size), snakemake.output.detector)

@@ -10,4 +10,4 @@ Image: TypeAlias = Array
 """uint8, (height, width) for grey or (height, width, 3) for RGB."""
 
 Boxes: TypeAlias = Array
-"""(N, 4): x, y, width, height; 0-based and half-open. Detections have a fifth column, the score."""
+"""(N, 4): x, y, width, height; 0-based and half-open. Detections add their score, then class."""

@@ -48,7 +48,7 @@ def train(labelled, size, crops=(), windows=8000, networks=1, **settings):
     scorer = BoostedChannels(
         trees=32, filters=12, windows=windows, rounds=2, networks=networks, **settings
     )
-    scorer.prepare(shape).train(TrainingSet(labelled, list(crops), shape))
+    scorer.train(TrainingSet(labelled, list(crops), [shape]))
     return Detector(scorer=scorer, min_size=shape.min_size)
 
 
@@ -94,7 +94,7 @@ def test_large_photos_of_tiny_objects_are_cut_into_pieces_that_keep_every_object
     boxes = np.array([[x, y, 20, 20] for x, y in corners], float)
     photo = Photo(tmp_path / "large.png", (2000, 1500), boxes, NO_BOXES)
     found = set()
-    for piece in cut_up(TrainingSet([photo], [], ObjectShape(1, 20, 20)), scale=0.5):
+    for piece in cut_up(TrainingSet([photo], [], [ObjectShape(1, 20, 20)]), scale=0.5):
         assert piece.read().shape == piece.photo.size[::-1] == (173, 173)
         for x, y, width, height in piece.photo.boxes:
             assert piece.read()[int(y + height / 2), int(x + width / 2)] == 255

@@ -28,6 +28,18 @@ def paired_overlaps(first: Boxes, second: Boxes, over: Reference = "union") -> A
     return np.divide(shared, whole, out=np.zeros_like(shared), where=whole > 0)
 
 
+def labels_of(detections: Boxes) -> Array:
+    """The class of each detection: its sixth column, or 0 if it has only five."""
+    return (
+        detections[:, 5].astype(int) if detections.shape[1] > 5 else np.zeros(len(detections), int)
+    )
+
+
+def with_label(detections: Boxes, label: int | Array) -> Boxes:
+    """(N, 6): the boxes and scores, then this class."""
+    return np.column_stack([detections[:, :5], np.broadcast_to(label, len(detections))])
+
+
 def centres(boxes: Boxes) -> Array:
     return boxes[:, :2] + boxes[:, 2:4] / 2
 

@@ -1,10 +1,11 @@
 """What the training boxes say of an object: its shape and its sizes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hoglab.arrays import Array
+from hoglab.arrays import Array, Boxes
 from hoglab.data.boxes import fitted_heights
 
 SMALLEST_SHARE = 0.02
@@ -28,6 +29,8 @@ class ObjectShape:
     """False if the positives are tight crops, whose surroundings say nothing."""
     colour: bool = True
     """False if every positive is grey, so that colour would only give the backgrounds away."""
+    label: int = 0
+    """The index of its class."""
 
     @classmethod
     def of(cls, sizes: Array, has_context: bool) -> "ObjectShape":
@@ -46,3 +49,10 @@ class ObjectShape:
         area = np.clip(self.aspect * self.min_size**2, least_area, most_area)
         height = float(np.sqrt(area / self.aspect))
         return self.aspect * height, height
+
+
+def nearest_shape(boxes: Boxes, labels: Array, shapes: Sequence[ObjectShape]) -> Array:
+    """For each box, the index of the shape of its class that is nearest to it in aspect."""
+    gaps = np.abs(np.log(boxes[:, 2:3] / boxes[:, 3:4] / [shape.aspect for shape in shapes]))
+    own = labels[:, None] == [shape.label for shape in shapes]
+    return np.where(own, gaps, np.inf).argmin(axis=1)

@@ -125,7 +125,7 @@ class Audit:
         photos, held = self._hold_out(labelled.photos, shares, labelled.is_sequence)
         shape = self._shape(photos, has_context=True)
         photos = [for_training(photo, shape, self.aspect, self.left_out) for photo in photos]
-        self.training = TrainingSet(photos + backgrounds, self._usable(crops, shape), shape)
+        self.training = TrainingSet(photos + backgrounds, self._usable(crops, shape), [shape])
         if not any(len(photo.boxes) for photo in photos) and not self.training.crops:
             raise InputError("No box can be trained on. {}: {}.".format(*self.left_out[-1]))
         return {split: replace(labelled, photos=part) for split, part in held.items()}
@@ -146,7 +146,7 @@ class Audit:
         shape = self._shape(crops, has_context=False)
         backgrounds = with_patches_tiled(backgrounds, shape, self._scenes / "train")
         photos = [for_training(one, shape, self.aspect, self.left_out) for one in labelled.photos]
-        self.training = TrainingSet(photos + backgrounds, self._usable(crops, shape), shape)
+        self.training = TrainingSet(photos + backgrounds, self._usable(crops, shape), [shape])
         held = {}
         for split in shares:
             canvases = with_patches_tiled(held_backgrounds[split], shape, self._scenes / split)

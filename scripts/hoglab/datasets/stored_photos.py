@@ -21,7 +21,8 @@ def save_training(path: str | Path, training: TrainingSet, digest: str) -> None:
 def load_training(path: str | Path) -> TrainingSet:
     saved = json.loads(Path(path).read_text())
     photos, crops = list(map(Photo.from_json, saved["photos"])), list(map(Path, saved["crops"]))
-    return TrainingSet(photos, crops, ObjectShape(**saved["shape"]))
+    shapes = [ObjectShape(**shape) for shape in saved["shapes"]]
+    return TrainingSet(photos, crops, shapes, saved["classes"], saved["upright"])
 
 
 def save_sets(path: str | Path, sets: Sets, digest: str) -> None:

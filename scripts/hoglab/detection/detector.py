@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hoglab.arrays import Array, Boxes
 from hoglab.component import Component
 from hoglab.data.images import as_image
-from hoglab.detection.pyramid import Pyramid
+from hoglab.detection.nms import suppress
 from hoglab.detection.scorer import Scorer
 from hoglab.errors import InputError
 
@@ -16,8 +16,8 @@ class Detector(Component):
     """A fitted scorer with its operating point. One detector serves many threads at once."""
 
     scorer: Scorer
-    min_size: float
-    """The least object height to scan for, in pixels."""
+    min_size: float | None = None
+    """The minimum object height to scan for, in pixels. By default each class has its own."""
     threshold: float = -math.inf
     """The operating point, chosen on validation photos."""
     label: str = "object"
@@ -34,10 +34,14 @@ class Detector(Component):
         threshold = self.threshold if threshold is None else float(threshold)
         if math.isnan(threshold):
             raise InputError("threshold is NaN. Give a number, or -inf for every candidate.")
-        return self.scorer.detect(self.pyramid(image, min_size), threshold)
+        return self.candidates(image, min_size, threshold)[:, :5]
 
-    def pyramid(self, image: Array, min_size: float | None = None) -> Pyramid:
-        min_size = self.min_size if min_size is None else min_size
-        if not 1 <= min_size < math.inf:
+    def candidates(
+        self, image: Array, min_size: float | None = None, raw_threshold: float = -math.inf
+    ) -> Boxes:
+        """(N, 6) boxes, raw scores and classes, best first, suppressed within each class."""
+        min_size, scorer = self.min_size if min_size is None else min_size, self.scorer
+        if min_size is not None and not 1 <= min_size < math.inf:
             raise InputError(f"min_size is {min_size}. Give an object height of 1 px or more.")
-        return Pyramid(as_image(image), self.scorer.window_, min_size)
+        found = scorer.candidates(as_image(image), min_size, raw_threshold)
+        return suppress(found, scorer.suppression, scorer.overlap)

@@ -13,7 +13,6 @@ from hoglab.arrays import Array
 from hoglab.data.images import read_image
 from hoglab.datasets.backgrounds import is_background, random_background
 from hoglab.detection.pyramid import Pyramid
-from hoglab.detection.scorer import Scorer
 from hoglab.detection.window import Window, Windows
 from hoglab.errors import InputError
 from hoglab.parallel import ordered_map, progress
@@ -21,6 +20,7 @@ from hoglab.parallel import ordered_map, progress
 if TYPE_CHECKING:
     from hoglab.data.photos import Photo
     from hoglab.datasets.training_set import TrainingSet
+    from hoglab.detection.window_scorer import WindowScorer
 
 
 class Quota(NamedTuple):
@@ -79,7 +79,7 @@ def cut_crop(path: Path, window: Window) -> Array:
     return pyramid.cut(window.anchors(np.array([[0.0, 0, *pyramid.size]])), cv2.BORDER_REFLECT)
 
 
-def mine(scorer: Scorer, photos: Sequence["Photo"], min_size: float, quota: Quota) -> Mined:
+def mine(scorer: "WindowScorer", photos: Sequence["Photo"], min_size: float, quota: Quota) -> Mined:
     """The highest-scoring false alarms. Memory holds about twice the quota, however many photos."""
     window = scorer.window_
 

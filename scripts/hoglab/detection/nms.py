@@ -6,6 +6,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.compiled import kernel
+from hoglab.data.boxes import labels_of
 
 Rule = Literal["smaller", "union"]
 """`smaller` measures overlap against the smaller box. `union` measures it against the union, and
@@ -13,21 +14,31 @@ also drops a box whose centre lies inside a better one."""
 
 TILES = 32
 """Kept boxes are filed in a grid of this many tiles a side, and only neighbours are compared."""
+NEVER = 2.0
+"""A limit that no overlap reaches. Kernels take no infinities."""
 
 
 def suppress(detections: Boxes, rule: Rule, overlap: float) -> Boxes:
-    """The detections that overlap no better kept one by more than `overlap`, best first."""
+    """Those that overlap no better kept one of their class by over `overlap`, best first."""
+    classes = labels_of(detections).max(initial=0) + 1
+    limits = np.where(np.eye(classes), overlap, NEVER)
+    return _greedy(detections, limits, by_union=rule == "union", by_centre=rule == "union")
+
+
+def suppress_across_classes(detections: Boxes, max_ious: Array) -> Boxes:
+    """Those whose IoU with no better kept one is over `max_ious[class, other class]`."""
+    return _greedy(detections, max_ious, by_union=True, by_centre=False)
+
+
+def _greedy(detections: Boxes, limits: Array, by_union: bool, by_centre: bool) -> Boxes:
     ranked = np.asarray(detections, np.float64)[np.argsort(-detections[:, 4], kind="stable")]
     if len(ranked) < 2:
         return ranked
     corners = np.hstack([ranked[:, :2], ranked[:, :2] + ranked[:, 2:4]])
     tile = max(np.ptp(corners) / (TILES - 1), 2 * ranked[:, 2:4].mean())
     tiles = ((corners - corners.min()) / tile).astype(np.int64)
-    links = int((tiles[:, 2:] - tiles[:, :2] + 1).prod(axis=1).sum())
-    kept = np.zeros(len(ranked), bool)
-    newest = np.full((TILES, TILES), -1, np.int64)
-    _keep(ranked, tiles, rule == "union", overlap, newest, np.empty((links, 2), np.int64), kept)
-    return ranked[kept]
+    links = np.empty(((tiles[:, 2:] - tiles[:, :2] + 1).prod(axis=1).sum(), 2), np.int64)
+    return ranked[_keep(ranked, labels_of(ranked), tiles, links, limits, by_union, by_centre)]
 
 
 @kernel
@@ -66,14 +77,16 @@ def merge(found: Boxes, overlap: float, most: int, sure: float) -> Boxes:
 @kernel
 def _keep(
     boxes: Boxes,
+    labels: Array,
     tiles: Array,
-    by_union: bool,
-    overlap: float,
-    newest: Array,
     links: Array,
-    kept: Array,
-) -> None:
+    limits: Array,
+    by_union: bool,
+    by_centre: bool,
+) -> Array:
     """Each tile has a linked list of its kept boxes: `links` holds (box, the link before)."""
+    kept = np.zeros(len(boxes), np.bool_)
+    newest = np.full((TILES, TILES), -1, np.int64)
     used = 0
     for box in range(len(boxes)):
         beaten = False
@@ -81,8 +94,12 @@ def _keep(
             for column in range(tiles[box, 0], tiles[box, 2] + 1):
                 link = newest[row, column]
                 while link >= 0 and not beaten:
-                    beaten = _beats(boxes, links[link, 0], box, by_union, overlap)
-                    link = links[link, 1]
+                    better, link = links[link, 0], links[link, 1]
+                    limit = limits[labels[better], labels[box]]
+                    beaten = limit < NEVER and (
+                        _overlap(boxes, better, box, by_union) > limit
+                        or (by_centre and _holds_centre(boxes, better, box))
+                    )
         if beaten:
             continue
         kept[box] = True
@@ -91,14 +108,14 @@ def _keep(
                 links[used, 0], links[used, 1] = box, newest[row, column]
                 newest[row, column] = used
                 used += 1
+    return kept
 
 
 @kernel
-def _beats(boxes: Boxes, better: int, box: int, by_union: bool, overlap: float) -> bool:
-    across = abs(boxes[box, 0] + boxes[box, 2] / 2 - boxes[better, 0] - boxes[better, 2] / 2)
-    down = abs(boxes[box, 1] + boxes[box, 3] / 2 - boxes[better, 1] - boxes[better, 3] / 2)
-    centre_inside = across < boxes[better, 2] / 2 and down < boxes[better, 3] / 2
-    return (by_union and centre_inside) or _overlap(boxes, better, box, by_union) > overlap
+def _holds_centre(boxes: Boxes, outer: int, inner: int) -> bool:
+    across = boxes[inner, 0] + boxes[inner, 2] / 2 - boxes[outer, 0]
+    down = boxes[inner, 1] + boxes[inner, 3] / 2 - boxes[outer, 1]
+    return 0 < across < boxes[outer, 2] and 0 < down < boxes[outer, 3]
 
 
 @kernel

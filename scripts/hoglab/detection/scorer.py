@@ -1,13 +1,11 @@
 """The interface of a scorer."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
-from hoglab.arrays import Boxes
+from hoglab.arrays import Boxes, Image
 from hoglab.component import Component, Fraction
-from hoglab.datasets.object_shape import ObjectShape
-from hoglab.detection.nms import Rule, suppress
-from hoglab.detection.pyramid import Pyramid
+from hoglab.detection.nms import Rule
 from hoglab.detection.window import Window
 from hoglab.figures import Figure
 
@@ -17,8 +15,9 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, eq=False)
 class Scorer(Component):
-    """Is trained on labelled photos, then turns an image pyramid into scored boxes.
+    """Is trained on labelled photos, then turns an image into scored boxes of every class.
 
+    The `Detector` round it does the rest: non-maximum suppression, calibration and thresholds.
     A subclass may give these settings its own defaults. Scanning runs on many threads at once.
     """
 
@@ -27,30 +26,23 @@ class Scorer(Component):
     suppression: Rule = "smaller"
     """Measure overlap against the `smaller` box, or the `union` (a centre inside then counts)."""
     overlap: Fraction = 0.65
-    """A detection is dropped if it overlaps a better one by more than this."""
+    """A detection is dropped if it overlaps a better one of its class by more than this."""
 
-    def choose_window(self, shape: ObjectShape) -> Window:
+    def train(self, training: "TrainingSet") -> "Scorer":
+        """Learn from the whole training set, mining included. Gives the fitted scorer."""
         raise NotImplementedError
 
-    def prepare(self, shape: ObjectShape) -> Self:
-        """Set `window_`. This comes before any training."""
-        self.window_ = self.choose_window(shape)
-        return self
+    def candidates(self, image: Image, min_size: float | None, threshold: float) -> Boxes:
+        """(N, 6) x, y, width, height, raw score and class, for scores of at least `threshold`.
 
-    def train(self, training: "TrainingSet") -> Self:
-        """Learn from the whole training set, mining included."""
-        raise NotImplementedError
-
-    def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
-        """(N, 5) boxes in the image with scores of at least `threshold`, before suppression.
-
-        Training sets `floor_`, a least score, so `-inf` gives only the candidates worth a curve.
+        `min_size` is the minimum object height of every class; None means each one's own.
+        Training sets `floor_`, the lowest score, so `-inf` gives only the boxes worth a curve.
         """
         raise NotImplementedError
 
-    def detect(self, pyramid: Pyramid, threshold: float) -> Boxes:
-        """Detections after suppression, best first."""
-        return suppress(self.scan(pyramid, threshold), self.suppression, self.overlap)
+    def sliding_windows(self) -> list[tuple[int, Window]]:
+        """For the report: each sliding window of the fitted scorer, after its class."""
+        return []
 
     def figures(self) -> list[Figure]:
         """Figures of the fitted scorer."""

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from hoglab.arrays import Array
+from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Count, Fraction
+from hoglab.data.boxes import with_label
+from hoglab.datasets.object_shape import ObjectShape
 from hoglab.detection import mining
+from hoglab.detection.nms import suppress
+from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.scorer import Scorer
-from hoglab.detection.window import Windows
+from hoglab.detection.window import Window, Windows
 
 if TYPE_CHECKING:
     from hoglab.data.photos import Photo
@@ -34,6 +38,28 @@ class WindowScorer(Scorer):
     negative_overlap: Fraction = 0.1
     """A window is background if its IoU with every true box is under this."""
 
+    def choose_window(self, shape: ObjectShape) -> Window:
+        raise NotImplementedError
+
+    def prepare(self, shape: ObjectShape) -> Self:
+        """Set `window_`. This comes before any training."""
+        self.window_ = self.choose_window(shape)
+        return self
+
+    def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
+        """(N, 5) boxes in the image with scores of at least `threshold`, before suppression."""
+        raise NotImplementedError
+
+    def detect(self, pyramid: Pyramid, threshold: float) -> Boxes:
+        return suppress(self.scan(pyramid, threshold), self.suppression, self.overlap)
+
+    def candidates(self, image: Image, min_size: float | None, threshold: float) -> Boxes:
+        assert min_size
+        return with_label(self.scan(Pyramid(image, self.window_, min_size), threshold), 0)
+
+    def sliding_windows(self) -> list[tuple[int, Window]]:
+        return [(0, self.window_)]
+
     def fit(self, windows: Windows) -> Self:
         """Learn afresh from all the windows so far."""
         raise NotImplementedError
@@ -43,7 +69,7 @@ class WindowScorer(Scorer):
         raise NotImplementedError
 
     def train(self, training: "TrainingSet") -> Self:
-        windows = self.first_windows(training)
+        windows = self.prepare(training.shape).first_windows(training)
         self.fit(windows)
         for _ in range(1, self.rounds):
             windows.negatives.append(self.mine(training, training.photos).windows)

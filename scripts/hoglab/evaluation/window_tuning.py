@@ -27,7 +27,7 @@ def tune(
     """Sweep against windows of the validation `photos`. Gives the results as plain data."""
     usable = [for_training(photo, shape, aspect, []) for photo in photos]
     held = (
-        replace(scorer, mirror=False).prepare(shape).first_windows(TrainingSet(usable, [], shape))
+        replace(scorer, mirror=False).prepare(shape).first_windows(TrainingSet(usable, [], [shape]))
     )
     sets = [windows.positives, windows.negatives[0], held.positives, held.negatives[0]]
     counts = [len(one) for one in sets]

@@ -70,11 +70,12 @@ def show_tuning(
 
 def _summary(name: str, scorer: Scorer) -> dict[str, Any]:
     classifier = getattr(scorer, "classifier", None)
+    windows = [window for _, window in scorer.sliding_windows()]
     return {
         "Scorer": name,
         "Kind": " + ".join(part.family_and_kind()[1] for part in (scorer, classifier) if part),
-        "Window": "{}x{}".format(*scorer.window_.size),
-        "Object in it": "{:.0f}x{:.0f}".format(*scorer.window_.object_size),
-        "Colour": "yes" if scorer.window_.colour else "no",
+        "Window": ", ".join("{}x{}".format(*window.size) for window in windows),
+        "Object in it": ", ".join("{:.0f}x{:.0f}".format(*one.object_size) for one in windows),
+        "Colour": "yes" if any(window.colour for window in windows) else "no",
         "Mirrored positives": "yes" if scorer.mirror else "no",
     }

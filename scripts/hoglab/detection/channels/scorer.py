@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Self
 import numpy as np
 from annotated_types import Ge, Le
 
-from hoglab.arrays import Array, Boxes
+from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Count, Fraction
+from hoglab.data.boxes import with_label
 from hoglab.datasets.backgrounds import is_background, random_background
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.detection.channels.augmentation import (
@@ -83,6 +84,7 @@ class BoostedChannels(Scorer):
 
     def train(self, training: "TrainingSet") -> Self:
         shape, self.floor_ = training.shape, LEAST_SCORE
+        self.window_ = self.choose_window(shape)
         for photo in training.photos:  # Training sees only pieces, so it would not notice.
             check_scannable(photo.size, self.window_, shape.min_size)
         areas = LARGE_VERIFIER_AREAS if self.large else VERIFIER_AREAS
@@ -100,11 +102,17 @@ class BoostedChannels(Scorer):
             )
         return self
 
-    def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
-        image = ChannelImage(pyramid.image)
-        found = self.verifier_.verify(image, self._propose(image, pyramid, self.proposals))
+    def candidates(self, image: Image, min_size: float | None, threshold: float) -> Boxes:
+        assert min_size
+        pyramid = Pyramid(image, self.window_, min_size)
+        channels = ChannelImage(pyramid.image)
+        found = self.verifier_.verify(channels, self._propose(channels, pyramid, self.proposals))
         heights = self.window_.anchors(found)[:, 3]
-        return found[(found[:, 4] >= threshold) & (heights >= LEAST_HEIGHT * pyramid.min_size)]
+        kept = (found[:, 4] >= threshold) & (heights >= LEAST_HEIGHT * min_size)
+        return with_label(found[kept], 0)
+
+    def sliding_windows(self) -> list[tuple[int, Window]]:
+        return [(0, self.window_)]
 
     def figures(self) -> list[Figure]:
         caption = "Where in its window the cascade's trees look, in each channel."
