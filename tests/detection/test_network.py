@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hoglab.detection.channels.network import Adam, Layer, Network
+from hoglab.detection.channels.network import Network
 from hoglab.detection.channels.refiner import corrected, offsets
+from hoglab.neural.convnet import Layer
+from hoglab.neural.optimisers import Adam
 
 WINDOWS = np.random.default_rng(0).integers(0, 256, (35, 3, 16, 14), np.uint8)
 
@@ -36,18 +38,18 @@ def test_outputs_match_a_naive_version(network):
 
 def test_gradients_match_finite_differences(network):
     random = np.random.default_rng(2)
-    slopes = random.standard_normal((len(WINDOWS), 2), np.float32)
+    for_outputs = random.standard_normal((len(WINDOWS), 2), np.float32)
     before = naive_outputs(network, network.weights_)
-    for index, gradient in enumerate(network.backward(slopes, network.forward(WINDOWS)[1])):
+    for index, gradient in enumerate(network.backward(for_outputs, network.forward(WINDOWS)[1])):
         nudge, weights = random.normal(0, 1e-8, gradient.shape), list(network.weights_)
         weights[index] = weights[index] + nudge
-        change = (slopes * (naive_outputs(network, weights) - before)).sum()
+        change = (for_outputs * (naive_outputs(network, weights) - before)).sum()
         assert (gradient * nudge).sum() == pytest.approx(change, rel=1e-3)
 
 
 def test_adam_finds_the_bottom_of_a_bowl():
     weights, bottom = np.zeros(3, np.float32), np.array([1, -2, 0.5], np.float32)
-    optimiser = Adam([weights])
+    optimiser = Adam([weights], [1], beta2=0.99)
     for rate in np.linspace(0.1, 0, 300):
         optimiser.step([weights - bottom], rate)
     np.testing.assert_allclose(weights, bottom, atol=0.01)

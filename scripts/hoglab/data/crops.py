@@ -1,4 +1,4 @@
-"""Cutting windows out of images."""
+"""Cutting windows out of images, and pasting them in."""
 
 from collections.abc import Sequence
 
@@ -44,3 +44,20 @@ def cut_window(image: Image, box: Array | Sequence[float], size: tuple[int, ...]
 def _span(start: float, length: float, side: int) -> tuple[int, int]:
     """The pixels, at least one, that interpolating from `start` over `length` reads."""
     return int(min(max(start - 1, 0), side - 1)), int(max(start + length + 1, 0)) + 1
+
+
+def paste(patch: Array, image: Array, corner: Array, feather: Array) -> None:
+    """Blend the patch into the image, in place, with its top left at `corner` (x, y).
+
+    It fades in over `feather` (across, down) pixels, so that no sharp edge gives its place away.
+    What falls outside the image is left out.
+    """
+    across, down = (np.arange(1, side + 1) for side in patch.shape[1::-1])
+    fades = np.minimum(down, down[::-1]) / feather[1], np.minimum(across, across[::-1]) / feather[0]
+    opacity = np.outer(*(np.minimum(fade, 1) for fade in fades))
+    opacity = opacity.reshape(*patch.shape[:2], *[1] * (patch.ndim - 2))
+    left, top = corner
+    region = image[max(top, 0) : top + len(down), max(left, 0) : left + len(across)]
+    top, left = max(-top, 0), max(-left, 0)
+    seen = np.s_[top : top + region.shape[0], left : left + region.shape[1]]
+    region[:] = region + opacity[seen] * (patch[seen] - region.astype(float))

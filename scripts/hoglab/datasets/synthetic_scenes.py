@@ -10,6 +10,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Image
 from hoglab.data.boxes import overlaps
+from hoglab.data.crops import paste
 from hoglab.data.images import image_size, read_image, resize, to_grey, to_rgb, write_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.feedback import derived_name
@@ -94,14 +95,10 @@ def _free_place(
 
 def _paste(crop: Image, image: Array, box: Array, random: np.random.Generator) -> None:
     """Tilted, and with less contrast at times, as a scan would meet it."""
-    x, y, width, height = box.tolist()
+    width, height = box[2:].tolist()
     tilt = random.uniform(-MOST_TILT, MOST_TILT)
     turn = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), tilt, 1)
     sized = resize(crop, (width, height))
     pixels = cv2.warpAffine(sized, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
     pixels = pixels.mean() + (pixels - pixels.mean()) * random.uniform(0.5, 1)
-    across, down = (np.linspace(0, 1, side + 2)[1:-1] for side in (width, height))
-    fades = [np.minimum(np.minimum(at, 1 - at) / FEATHER, 1) for at in (down, across)]
-    opacity = np.outer(*fades).reshape(height, width, *[1] * (image.ndim - 2))
-    region = image[y : y + height, x : x + width]
-    region += opacity * (pixels - region)
+    paste(pixels, image, box[:2], FEATHER * (box[2:] + 1))

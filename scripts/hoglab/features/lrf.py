@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from hoglab.arrays import Array, Image
 from hoglab.component import Count
 from hoglab.errors import InputError
 from hoglab.features.base import FixedSizeFeature
 from hoglab.figures import Figure, Sheet
+from hoglab.neural.convnet import ConvNet, Layer, softmax
+from hoglab.neural.optimisers import Adam
 
 BATCH = 50
 LEARNING_RATES = (0.03, 0.03, 0.001, 0.01)
@@ -50,60 +51,39 @@ class LocalReceptiveFields(FixedSizeFeature):
         self.biases_ = rng.choice(np.array([-1, 1], np.float32), self.branches)
         classes, width = labels.max() + 1, len(self.describe(images[0]))
         output = [np.zeros((width, classes), np.float32), np.zeros(classes, np.float32)]
-        optimiser = _Adam([self.filters_, self.biases_, *output])
+        optimiser = Adam([self.filters_, self.biases_, *output], LEARNING_RATES, beta2=0.999)
         for epoch in range(self.epochs):
             for batch in np.array_split(rng.permutation(len(pixels)), len(pixels) // BATCH + 1):
                 gradients = self.gradients(pixels[batch], labels[batch], *output)
-                optimiser.step(gradients, pace=1 - epoch / self.epochs)
+                optimiser.step(gradients, rate=1 - epoch / self.epochs)
         return self
 
     def describe(self, image: Image) -> Array:
-        return self.activations(self._patches(self.grey(image)[None])).ravel()
-
-    def activations(self, patches: Array) -> Array:
-        return np.tanh(patches @ self.filters_ + self.biases_)
+        return self._convnet().convolve(_standardised(self.grey(image)[None]))[0].output.ravel()
 
     def gradients(self, pixels: Array, labels: Array, weights: Array, bias: Array) -> list[Array]:
         """Of the mean cross-entropy plus the output decay, in the order of `LEARNING_RATES`."""
-        patches = self._patches(pixels)
-        hidden = self.activations(patches).reshape(len(pixels), -1)
-        logits = hidden @ weights + bias
-        errors = np.exp(logits - logits.max(axis=1, keepdims=True))
-        errors /= errors.sum(axis=1, keepdims=True)
+        network = self._convnet(weights, bias)
+        logits, traces = network.forward(_standardised(pixels))
+        errors = softmax(logits)
         errors[np.arange(len(labels)), labels] -= 1
-        errors /= len(labels)
-        back = (errors @ weights.T * (1 - hidden * hidden)).reshape(-1, self.branches)
-        output = hidden.T @ errors + OUTPUT_DECAY * weights
-        return [patches.T @ back, back.sum(axis=0), output, errors.sum(axis=0)]
+        gradients = network.backward(errors / len(labels), traces)
+        gradients[2] += OUTPUT_DECAY * weights
+        return gradients
 
     def figures(self, images: Sequence[Image], labels: Array) -> list[Figure]:
         tiles = list(self.filters_.T.reshape(-1, self.field, self.field))
         caption = f"the {self.branches} learned filters. Red weights are positive, blue negative."
         return [Sheet("filters", caption, tiles, signed=True)]
 
-    def _patches(self, pixels: Array) -> Array:
-        """(images x positions, field^2), from images given zero mean and about unit variance."""
-        values = pixels.astype(np.float32)
-        values -= values.mean(axis=(1, 2), keepdims=True)
-        values /= values.std(axis=(1, 2), keepdims=True) + 2
-        windows = sliding_window_view(values, (self.field, self.field), axis=(1, 2))
-        return windows[:, :: self.stride, :: self.stride].reshape(-1, self.field**2)
+    def _convnet(self, *output_weights: Array) -> ConvNet:
+        layer = Layer(self.field, self.stride, self.branches)
+        return ConvNet([layer], [self.filters_, self.biases_, *output_weights], "tanh")
 
 
-class _Adam:
-    """Kingma and Ba's optimiser, changing its parameters in place."""
-
-    def __init__(self, parameters: list[Array]) -> None:
-        self.parameters = parameters
-        self.means = [np.zeros_like(parameter) for parameter in parameters]
-        self.squares = [np.zeros_like(parameter) for parameter in parameters]
-        self.steps = 0
-
-    def step(self, gradients: list[Array], pace: float) -> None:
-        self.steps += 1
-        unbias = (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
-        states = zip(self.parameters, self.means, self.squares, gradients, strict=True)
-        for rate, (parameter, mean, square, gradient) in zip(LEARNING_RATES, states, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.001 * (gradient * gradient - square)
-            parameter -= pace * rate * unbias * mean / (np.sqrt(square) + 1e-8)
+def _standardised(pixels: Array) -> Array:
+    """(N, height, width, 1): each image with zero mean and about unit variance."""
+    values = pixels.astype(np.float32)
+    values -= values.mean(axis=(1, 2), keepdims=True)
+    values /= values.std(axis=(1, 2), keepdims=True) + 2
+    return values[..., None]

@@ -10,6 +10,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.boxes import around, centres
+from hoglab.data.crops import paste
 from hoglab.data.images import read_image, resize, to_grey, to_rgb
 from hoglab.data.photos import Photo
 from hoglab.datasets.training_set import TrainingSet
@@ -192,15 +193,7 @@ def _dulled(image: Image, random: Random) -> Image:
 
 
 def _paste(crop: Image, sheet: Image, corner: Array, random: Random) -> None:
-    """The crop's reflection fades out round it, so that no sharp edge gives its place away."""
-    height, width = crop.shape[:2]
-    margin = max(1, round(min(height, width) * random.uniform(0.1, 0.3)))
-    padded = cv2.copyMakeBorder(crop, *[margin] * 4, cv2.BORDER_REFLECT)
-    left, top = corner - margin
-    down, across = (np.arange(side + 2 * margin) for side in (height, width))
-    fades = [np.minimum(np.minimum(at, at[::-1]) / margin, 1) for at in (down, across)]
-    opacity = np.outer(*fades).reshape(*padded.shape[:2], *[1] * (crop.ndim - 2))
-    region = sheet[max(top, 0) : top + len(down), max(left, 0) : left + len(across)]
-    seen = np.s_[max(-top, 0) :, max(-left, 0) :]
-    inside = np.s_[: region.shape[0], : region.shape[1]]
-    region[:] = region + opacity[seen][inside] * (padded[seen][inside] - region.astype(float))
+    """The crop stays whole: what fades out is its reflection round it."""
+    feather = max(1, round(min(crop.shape[:2]) * random.uniform(0.1, 0.3)))
+    padded = cv2.copyMakeBorder(crop, *[feather - 1] * 4, cv2.BORDER_REFLECT)
+    paste(padded, sheet, corner - feather + 1, np.full(2, feather))

@@ -21,7 +21,6 @@ from hoglab.detection.channels.augmentation import (
 )
 from hoglab.detection.channels.cascade import Cascade
 from hoglab.detection.channels.channel_image import ChannelImage
-from hoglab.detection.channels.network import Layer
 from hoglab.detection.channels.refiner import LEAST_SCORE, Refiner
 from hoglab.detection.channels.training import train_network
 from hoglab.detection.nms import merge
@@ -31,6 +30,7 @@ from hoglab.detection.window import Window
 from hoglab.errors import InputError
 from hoglab.features.channels import CELL, NAMES
 from hoglab.figures import Figure, Sheet
+from hoglab.neural.convnet import Layer
 
 if TYPE_CHECKING:
     from hoglab.datasets.training_set import TrainingSet

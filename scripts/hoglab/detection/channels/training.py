@@ -17,8 +17,10 @@ from hoglab.detection.channels.augmentation import (
     jittered,
     vary,
 )
-from hoglab.detection.channels.network import BATCH, Adam, Layer, Network
+from hoglab.detection.channels.network import BATCH, Network
 from hoglab.detection.channels.refiner import OUTPUTS, Refiner, offsets
+from hoglab.neural.convnet import Layer
+from hoglab.neural.optimisers import Adam
 from hoglab.parallel import ordered_map, progress, single_threaded_blas
 
 WRONG, RIGHT = 0.4, 0.65
@@ -92,7 +94,7 @@ def train_network(
             lessons = Lessons.join([*earlier, *views.map(from_view, count, "proposing")])
             if not earlier:
                 sample = lessons.windows[:: 1 + len(lessons.windows) // 500]
-                optimiser = Adam(network.initialise(sample, layers, OUTPUTS, seed).weights_)
+                optimiser = network.initialise(sample, layers, OUTPUTS, seed).optimiser()
             earlier = [lessons]
             moments = (round_index + np.arange(0.5, steps) / steps) / rounds
             run_steps(verifier, optimiser, lessons, moments, random)
