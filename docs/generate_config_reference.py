@@ -4,7 +4,7 @@ import ast
 import inspect
 import json
 from collections.abc import Iterator
-from dataclasses import MISSING, fields
+from dataclasses import MISSING
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from hoglab.component import Component, find_class, setting_types
+from hoglab.component import Component, find_class, setting_fields, setting_types
 from hoglab.workflow.config import apply, classify, detect, loading, study, vectors
 
 PAGE = Path(__file__).with_name("config.md")
@@ -96,7 +96,7 @@ def _model_rows(model: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
 
 
 def _component_rows(component: Any) -> Iterator[tuple[str, str, str]]:
-    for setting in fields(component):
+    for setting in setting_fields(component):
         factory = setting.default_factory
         default = setting.default if factory is MISSING else factory()
         annotation = setting_types(component)[setting.name]

@@ -6,11 +6,25 @@ import numpy as np
 from scipy.io import savemat
 from skimage import data
 
+from hoglab.component import Component
 from hoglab.data.images import write_image
 
 FOLDER = Path(__file__).parent
 SHIPPED = ("pedestrian", "face")
 PINNED = sorted(f"{path.parent.name}/{path.stem}" for path in FOLDER.glob("*/*.npz"))
+
+
+def path_of(name):
+    return name if name in SHIPPED else FOLDER / f"{name}.npz"
+
+
+def components_in(value):
+    if isinstance(value, Component):
+        yield value
+        value = [*value.settings().values(), *value.fitted_state().values()]
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from components_in(item)
 
 
 def write_sift_files(folder):

@@ -6,7 +6,7 @@ import pytest
 import hoglab
 from hoglab.data.images import read_image
 from hoglab.model_file import save
-from released.questions import FOLDER, PINNED, SHIPPED, answers_of
+from released.questions import FOLDER, PINNED, SHIPPED, answers_of, path_of
 
 ANSWERS = dict(np.load(FOLDER / "answers.npz"))
 
@@ -21,7 +21,7 @@ def assert_answers_as_released(name, model, sift_folder):
 
 @pytest.mark.parametrize("name", [*PINNED, *SHIPPED])
 def test_a_released_model_answers_as_it_did_even_once_saved_again(name, sift_folder, tmp_path):
-    model = hoglab.load(name if name in SHIPPED else FOLDER / f"{name}.npz")
+    model = hoglab.load(path_of(name))
     assert_answers_as_released(name, model, sift_folder)
     save(model, tmp_path / "again.npz")
     assert_answers_as_released(name, hoglab.load(tmp_path / "again.npz"), sift_folder)

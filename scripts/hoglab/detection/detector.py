@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hoglab.arrays import Array, Boxes
-from hoglab.component import Component
+from hoglab.component import Component, Threshold
 from hoglab.data.images import as_image
 from hoglab.detection.nms import suppress
 from hoglab.detection.scorer import Scorer
@@ -18,7 +18,7 @@ class Detector(Component):
     scorer: Scorer
     min_size: float | None = None
     """The minimum object height to scan for, in pixels. By default each class has its own."""
-    threshold: float = -math.inf
+    threshold: Threshold = -math.inf
     """The operating point, chosen on validation photos."""
     label: str = "object"
     """What it finds."""
@@ -37,7 +37,7 @@ class Detector(Component):
         return self.candidates(image, min_size, threshold)[:, :5]
 
     def candidates(
-        self, image: Array, min_size: float | None = None, raw_threshold: float = -math.inf
+        self, image: Array, min_size: float | None = None, raw_threshold: Threshold = -math.inf
     ) -> Boxes:
         """(N, 6) boxes, raw scores and classes, best first, suppressed within each class."""
         min_size, scorer = self.min_size if min_size is None else min_size, self.scorer

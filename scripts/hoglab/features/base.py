@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.component import Component, Size
+from hoglab.component import Component, Size, fitted
 from hoglab.data.images import resize, to_grey
 from hoglab.figures import Figure
 from hoglab.parallel import ordered_map, progress, single_threaded_blas
@@ -81,8 +81,11 @@ class FixedSizeFeature(Feature):
     size: Size | None = None
     """Width and height to resize to. By default the training images' median, up to 96 px."""
 
+    size_: Size = fitted()
+
     def fit(self, images: Sequence[Image], labels: Array) -> Self:
-        self.size_ = tuple(self.size or _typical_size(images))
+        width, height = self.size or _typical_size(images)
+        self.size_ = width, height
         return self
 
     def grey(self, image: Image) -> Image:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.component import Count, Size
+from hoglab.component import Count, Positive, Size, constant
 from hoglab.errors import InputError
 from hoglab.features import hog_kernels
 from hoglab.features.base import FixedSizeFeature
@@ -37,6 +37,8 @@ class Hog(FixedSizeFeature):
     variant: Variant = "dalal-triggs"
     """`dalal-triggs`: 36 values for each 2x2 block. `felzenszwalb`: 31 values for each cell."""
 
+    noise: Positive = constant(NOISE)
+
     def fit(self, images: Sequence[Image], labels: Array) -> Self:
         super().fit(images, labels)
         if min(self.size_) < 2 * self.cell:
@@ -51,7 +53,7 @@ class Hog(FixedSizeFeature):
 
     def planes(self, image: Image) -> Array:
         cells = self.size_[0] // self.cell, self.size_[1] // self.cell
-        return centred_planes(self.grey(image), self.cell, cells, self.variant)
+        return centred_planes(self.grey(image), self.cell, cells, self.variant, self.noise)
 
     def figures(self, images: Sequence[Image], labels: Array) -> list[Figure]:
         if labels.max() != 1:
@@ -67,7 +69,12 @@ class Hog(FixedSizeFeature):
 
 
 def hog_planes(
-    image: Image, cell: int, corner: tuple[int, int], cells: Size, variant: Variant
+    image: Image,
+    cell: int,
+    corner: tuple[int, int],
+    cells: Size,
+    variant: Variant,
+    noise: float = NOISE,
 ) -> Array:
     """float32 (values, rows, columns) for `cells` (across, down) from the pixel `corner` on.
 
@@ -87,16 +94,18 @@ def hog_planes(
     histograms = np.empty((bins, rows, columns), np.float32)
     hog_kernels.cell_histograms(pixels, left, top, cell, histograms)
     features = np.empty((depth, rows, columns), np.float32)
-    floor = (NOISE * cell**2) ** 2
+    floor = (noise * cell**2) ** 2
     normalise(histograms.reshape(bins, -1), columns, floor, features.reshape(depth, -1))
     return features[:, : rows - lost, : columns - lost]
 
 
-def centred_planes(image: Image, cell: int, cells: Size, variant: Variant) -> Array:
+def centred_planes(
+    image: Image, cell: int, cells: Size, variant: Variant, noise: float = NOISE
+) -> Array:
     """`hog_planes` of a grid in the middle of the image."""
     height, width = image.shape[:2]
     corner = (width - cells[0] * cell) // 2, (height - cells[1] * cell) // 2
-    return hog_planes(image, cell, corner, cells, variant)
+    return hog_planes(image, cell, corner, cells, variant, noise)
 
 
 def glyphs(planes: Array) -> Array:

@@ -1,7 +1,7 @@
 """The pieces that config models are built from."""
 
 from collections.abc import Iterable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING
 from functools import cache
 from importlib import import_module
 from types import NoneType
@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from hoglab.component import Component, family_of, find_class, setting_types, table
+from hoglab.component import Component, family_of, find_class, setting_fields, setting_types, table
 from hoglab.errors import InputError, nearest_hint
 
 VALUES = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
@@ -108,7 +108,7 @@ def checked_component(family: str, given: Any, default_kind: str, internal: bool
     component = find_class(family, choice(kind, kinds, "kind"))
     types = setting_types(component)
     settings = spelled(settings, types)
-    for setting in fields(component):
+    for setting in setting_fields(component):
         if setting.name in settings:
             value = settings[setting.name]
             settings[setting.name] = _checked_setting(component, setting.name, value)
@@ -170,7 +170,9 @@ def _checked_setting(component: Any, name: str, value: Any) -> Any:
     annotation = setting_types(component)[name]
     try:
         if family := family_of(annotation):
-            default = {setting.name: setting for setting in fields(component)}[name].default_factory
+            default = {setting.name: setting for setting in setting_fields(component)}[
+                name
+            ].default_factory
             return _checked_part(family, value, None if default is MISSING else default())
         return _adapter(annotation).validate_python(_word(value, annotation))
     except ValidationError as error:
