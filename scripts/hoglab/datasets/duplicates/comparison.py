@@ -1,0 +1,80 @@
+"""Whether two images are copies. The answer depends on those two alone.
+
+The limits here lie between what benchmarks/duplicates.py finds for copies and for other pairs.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from hoglab.arrays import Array
+from hoglab.datasets.duplicates.alignment import best_flip, keypoint_maps, refine, warp
+from hoglab.datasets.duplicates.names import is_generic
+from hoglab.datasets.duplicates.overlay import Overlay
+from hoglab.datasets.duplicates.signature import Signature
+
+MIN_OVERLAP = 0.25
+"""The share of a frame that the next one of a pan must show too."""
+MANY_INLIERS = 10
+"""A plain shape has fewer keypoints than this, and is like any other of its kind."""
+
+
+def are_copies(first: Signature, second: Signature) -> bool:
+    share_a_name = bool(first.name) and first.name == second.name
+    if share_a_name and not is_generic(first.name):
+        return True
+    first, second = sorted([first, second], key=lambda one: one.jpeg)  # For symmetry.
+    side = min(first.side, second.side)
+    a, b = first.thumbnail(side), second.thumbnail(side)
+    if np.linalg.norm(first.layout - second.layout) < 0.3 and _is_same(Overlay(a, best_flip(a, b))):
+        return True
+    for rough, inliers in keypoint_maps(first.keypoints, second.keypoints, side):
+        affine = refine(a, b, rough, _oval(side))
+        region = _common_region(affine, side)
+        if region.mean() < MIN_OVERLAP:
+            continue
+        overlay = Overlay(a, warp(b, affine, a.shape), region)
+        # With the same name, a likeness is enough: exporters also add noise and blot parts out.
+        if share_a_name and (inliers >= MANY_INLIERS or overlay.detail_correlation() > 0.4):
+            return True
+        if _is_edited(overlay, inliers):
+            return True
+    return False
+
+
+def _is_same(overlay: Overlay) -> bool:
+    """The same pixels, but for compression and tone. This needs no keypoints."""
+    return (
+        overlay.detail_correlation() > 0.92
+        and overlay.differences(slack=0).max() < 6
+        and overlay.shared_texture()[1] > 0.75
+        and overlay.phase_agreement() > 0.85
+    )
+
+
+def _is_edited(overlay: Overlay, inliers: int) -> bool:
+    """The same picture after resampling, or a moment later."""
+    if overlay.detail_correlation() < 0.85:
+        return False
+    of_region, of_detail = overlay.shared_texture()
+    is_distinctive = of_region > 0.6 or (of_detail > 0.7 and inliers >= MANY_INLIERS)
+    if not is_distinctive or overlay.phase_agreement() < 0.75:
+        return False
+    # Photos from a fixed camera agree closely, except for the place where something new is.
+    usual = np.percentile(overlay.differences(slack=0), 90)
+    return bool(overlay.differences(slack=2).max() < min(1.5 + 1.5 * usual, 9))
+
+
+def _common_region(affine: Array, side: int) -> Array:
+    """What both thumbnails show, without the corners that a turn may have filled in."""
+    linear = np.abs(affine[:, :2])
+    is_only_shifted = np.abs(linear - linear.round()).max() < 0.01
+    frame = np.pad(np.ones((side - 4, side - 4), np.uint8), 2) if is_only_shifted else _oval(side)
+    return (frame & cv2.warpAffine(frame, affine, frame.shape, flags=cv2.WARP_INVERSE_MAP)) > 0
+
+
+@cache
+def _oval(side: int) -> Array:
+    offsets = np.indices((side, side)) - (side - 1) / 2
+    return (np.hypot(*offsets) < 0.49 * side).astype(np.uint8)
