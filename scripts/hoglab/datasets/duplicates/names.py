@@ -7,7 +7,8 @@ _ROBOFLOW = re.compile(r"(.+?)(?:_(?:jpe?g|png|bmp|webp|tiff?))*\.rf\.[0-9a-z]+"
 _EARLIER_EXPORT = re.compile(r"_(?:jpe?g|png|bmp|webp|tiff?)[-_.]rf[-_.][0-9a-f]{32}.*")
 _GENERIC = re.compile(
     r"[^\W\d_]+"  # A single word, or a small number after a common one.
-    r"|(?:images?|img|photo|picture|pic|frame|download|untitled|unnamed|file)?[-_ (]*0*\d{0,3}[-_ )]*"
+    r"|(?:images?|img|photo|picture|pic|frame|download|untitled|unnamed|file)?"
+    r"[-_ (]*0*\d{0,3}[-_ )]*"
 )
 
 

@@ -14,7 +14,7 @@ class Overlay:
     def __init__(self, first: Array, second: Array, region: Array | None = None) -> None:
         # A little blur evens out what resampling and compression did to each.
         self.images = _blur(first, 0.6), _blur(second, 0.6)
-        self.region = np.ones(first.shape, bool) if region is None else region
+        self.region: Array = np.ones(first.shape, bool) if region is None else region
         self.details = [(image - _blur(image, 1.5)) * self.region for image in self.images]
 
     def detail_correlation(self) -> float:
@@ -37,8 +37,8 @@ class Overlay:
         """Where the detail agrees, as a share of the region and of its parts that have detail."""
         a, b = self.details
         ab, aa, bb = (cv2.blur(product, (9, 9))[self.region] for product in (a * b, a * a, b * b))
-        agreeing = np.count_nonzero(ab > 0.7 * np.sqrt(np.abs(aa * bb) + 1e-4))
-        return agreeing / len(ab), agreeing / max(np.count_nonzero(np.maximum(aa, bb) > 0.1), 1)
+        agreeing = float(np.sum(ab > 0.7 * np.sqrt(np.abs(aa * bb) + 1e-4)))
+        return agreeing / len(ab), agreeing / max(float(np.sum(np.maximum(aa, bb) > 0.1)), 1)
 
     def differences(self, slack: int) -> Array:
         """In grey levels, for each 5x5 neighbourhood: what one image shows and the other lacks.
