@@ -18,7 +18,7 @@ include: "rules/common.smk"
 # First, and not marked `default_target`, which would take over a workflow that imports this one.
 rule all:
     input:
-        lambda w: rules.write_front_page.output.page,
+        lambda w: rules.write_front_page.output,
         # Named here too, so that a deleted result comes back even when the page is up to date.
         lambda w: each(results, sections, study=STUDIES)(w),
 
@@ -36,3 +36,4 @@ include: "rules/apply.smk"
 include: "rules/proposals.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
+include: "rules/safeguards.smk"

@@ -10,7 +10,7 @@ rule check_footage:
     input:
         made_by_rules(footage),
     output:
-        checked=touch("<results>/{study}/work/apply-{name}.checked"),
+        checked="<results>/{study}/work/apply-{name}.checked",
     log:
         "<results>/{study}/logs/check_footage/{name}.log",
     benchmark:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -36,10 +37,20 @@ if RESULTS != PATHVARS.apply("<results>"):
     workflow.modifier.path_modifier = PathModifier(None, None, workflow)
     workflow.modifier.pathvars = Pathvars.from_module(PATHVARS.items | {"results": RESULTS})
 
-try:
+fill_results = lambda path: path.replace("<results>", RESULTS)
+
+
+@contextmanager
+def plain_errors():
+    """Snakemake shows its own kind of error without a traceback."""
+    try:
+        yield
+    except InputError as error:
+        raise WorkflowError(str(error)) from None
+
+
+with plain_errors():
     CONFIG, PLACES = load_config(config, RESULTS)
-except InputError as error:
-    raise WorkflowError(str(error)) from None
 
 PLANS = {study.name: plan_study(study, PLACES) for study in CONFIG.studies}
 STUDIES = list(PLANS)

@@ -1,5 +1,11 @@
 # A page for each study, and a front page.
 
+FRONT_PAGE = "<results>/report.html"
+# A run of some studies rewrites the page from what there is, and then deletes this mark.
+FRONT_PAGE_COMPLETE = "<results>/.logs/front-page.complete"
+
+HEADINGS = [plan.heading() for plan in PLANS.values()]
+
 has_proposals = lambda w: study(w).proposals
 is_tested = lambda w: study(w).train or study(w).test
 
@@ -18,7 +24,7 @@ sections = by_task(
         each(rules.draw_scorers.output.figures, when=is_tested),
         each(rules.draw_detectors.output.figures, when=is_tested),
         each(rules.draw_mistakes.output.figures, when=is_tested),
-        rules.draw_footage.output.figures,
+        each(rules.draw_footage.output.figures, when=apply_names),
     ],
 )
 
@@ -66,7 +72,8 @@ rule write_front_page:
         pages=each(rules.write_report.output.page, study=STUDIES),
         sections=each(sections, study=STUDIES),
     output:
-        page="<results>/report.html",
+        page=FRONT_PAGE,
+        complete=FRONT_PAGE_COMPLETE,
     log:
         "<results>/.logs/write_front_page.log",
     benchmark:
@@ -81,7 +88,7 @@ rule write_front_page:
     params:
         job=job(
             "write_front_page",
-            headings=[plan.heading() for plan in PLANS.values()],
+            headings=HEADINGS,
             templates=TEMPLATES,
         ),
     script:

@@ -38,7 +38,7 @@ for stage, files in STAGES.items():
 
 rule report:
     input:
-        rules.write_front_page.output.page,
+        rules.write_front_page.output,
 
 
 for name in STUDIES:
@@ -48,8 +48,3 @@ for name in STUDIES:
             f"study-{name}" if workflow.is_rule(name) else name
         input:
             each(rules.write_report.output.page, results, study=[name]),
-
-
-onsuccess:
-    if (PLACES.results / "report.html").exists():
-        logger.info(f"The report is at {(PLACES.results / 'report.html').resolve()}")

@@ -1,4 +1,4 @@
-"""How every script starts: its log, its threads, and errors that a user can read."""
+"""How every script starts: its log, its threads, a record of its files, and readable errors."""
 
 import atexit
 import gc
@@ -11,6 +11,7 @@ from typing import Any
 
 from hoglab.errors import InputError
 from hoglab.parallel import set_threads
+from hoglab.workflow.ledger import Entry
 
 # The libraries make very many objects as they load, and no garbage. Looking for some among
 # them, over and over and again at exit, takes a fifth of a short job's time.
@@ -27,6 +28,9 @@ def start(snakemake: Any) -> dict[str, Any]:
     logger = logging.getLogger("hoglab")
     logger.setLevel(logging.INFO)
     logger.info("%s, threads=%d, with %s", snakemake.rule, snakemake.threads, settings)
+    entry = Entry.of_job(snakemake)
+    entry.claim(snakemake.output)
+    atexit.register(entry.record, snakemake.output)
     # Snakemake limits the threads of BLAS and OpenMP, but not ours or OpenCV's.
     set_threads(snakemake.threads)
 

@@ -1,5 +1,6 @@
 """Check that every file of an unlabelled input can be read."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
@@ -11,3 +12,4 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 check_clips(find_clips(job["paths"]))
+Path(snakemake.output.checked).touch()

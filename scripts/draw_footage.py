@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.reporting.footage import clear_removed_entries, show_footage
+from hoglab.reporting.footage import show_footage
 from hoglab.reporting.section import Section
 
 if TYPE_CHECKING:
@@ -16,4 +16,3 @@ section = Section("Unlabelled inputs", snakemake.output.figures)
 for name, summary in zip(job["names"], snakemake.input, strict=True):
     show_footage(section, name, json.loads(Path(summary).read_text()))
 section.save()
-clear_removed_entries(section.folder.parents[1], job["names"])

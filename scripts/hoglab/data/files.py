@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from hoglab.errors import InputError
@@ -70,3 +71,20 @@ def _walk(folder: Path, suffixes: tuple[str, ...], ancestors: frozenset[Path]) -
             yield from _walk(folder / entry.name, suffixes, ancestors | {real})
         elif entry.name.lower().endswith(suffixes):
             yield folder / entry.name
+
+
+@contextmanager
+def whole_or_absent(path: Path) -> Iterator[Path]:
+    """A hidden file to write, which takes the name `path` only once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(6).hex()}.partial{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    with whole_or_absent(path) as partial:
+        partial.write_text(text, encoding="utf-8")

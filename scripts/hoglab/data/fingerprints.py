@@ -1,35 +1,99 @@
-"""Short names for the state of a user's files, which change when the files do."""
+"""Short names for the contents of a user's files, which change when and only when they do.
+
+A file is read again only if its size, its times or its inode differ from the last look.
+"""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from hoglab.data.files import is_junk
+from hoglab.data.files import is_junk, write_whole
+
+CACHE = Path(".snakemake/fingerprints")
 
 
-@cache
+@dataclass
+class Snapshot:
+    """A file, or every file below a folder, at one moment. Files go by their names inside it."""
+
+    path: str
+    states: dict[str, str]
+    """What the file system says of each file."""
+    contents: dict[str, str]
+    """A digest of each file's bytes."""
+
+    @classmethod
+    def take(cls, path: str) -> "Snapshot":
+        cache = CACHE / f"{_digest(os.path.realpath(path))}.json"
+        known: dict[str, str] = {}
+        with suppress(FileNotFoundError):
+            known = json.loads(cache.read_bytes())
+        states = _states(path)
+        contents = {
+            name: known.get(state) or _content(Path(path, name)) for name, state in states.items()
+        }
+        current = dict(zip(states.values(), contents.values(), strict=True))
+        if current != known and CACHE.parent.is_dir():
+            write_whole(cache, json.dumps(current))
+        return cls(path, states, contents)
+
+    @property
+    def fingerprint(self) -> str:
+        return _digest(json.dumps(self.contents))
+
+    def changed_files(self) -> list[Path]:
+        """Those that were added, removed or written to since, even if they were put back."""
+        now = _states(self.path)
+        names = {name for name, _ in now.items() ^ self.states.items()}
+        return [Path(self.path, name) for name in sorted(names)]
+
+
+SNAPSHOTS: dict[str, Snapshot] = {}
+"""Of every path that this process has fingerprinted, as it first found it."""
+
+
 def fingerprint(path: str) -> str:
-    """Of the name, size and time of a file, or of every file below a folder."""
-    entries = (
-        sorted(_file_states(path)) if Path(path).is_dir() else [_state(path, Path(path).stat())]
-    )
-    return hashlib.sha256(os.fsencode("\n".join(entries))).hexdigest()[:12]
+    """Of the names and bytes of a file, or of every file below a folder."""
+    if path not in SNAPSHOTS:
+        SNAPSHOTS[path] = Snapshot.take(path)
+    return SNAPSHOTS[path].fingerprint
 
 
-def _file_states(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+def _states(path: str) -> dict[str, str]:
+    if Path(path).is_dir():
+        return dict(sorted(_states_below(path, "", ())))
+    return {"": _state("", Path(path).stat())} if Path(path).is_file() else {}
+
+
+def _states_below(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     real = os.path.realpath(folder)
     if real in above:  # A link that leads back up.
         return
     for entry in os.scandir(folder):
+        name = prefix + entry.name
         if is_junk(entry.name):
             continue
         if entry.is_dir():
-            yield from _file_states(entry.path, (*above, real))
+            yield from _states_below(entry.path, f"{name}/", (*above, real))
         else:
-            yield _state(entry.path, entry.stat()) if entry.is_file() else entry.path
+            yield name, _state(name, entry.stat()) if entry.is_file() else name
 
 
 def _state(name: str, status: os.stat_result) -> str:
-    return f"{name} {status.st_size} {status.st_mtime_ns}"
+    return f"{name} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def _content(path: Path) -> str:
+    """A file that cannot be read is left for the job that needs it to report."""
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return "unreadable"
+    with path.open("rb", buffering=0) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from hoglab.arrays import Image
 from hoglab.data import images
 from hoglab.data.clips import Clip, Frame
-from hoglab.data.files import is_video
+from hoglab.data.files import is_video, whole_or_absent
 from hoglab.errors import InputError
 from hoglab.inference.frame_detections import FrameDetections
 from hoglab.parallel import ordered_map
@@ -32,7 +32,7 @@ def annotate(
     def draw(sighting: FrameDetections) -> tuple[FrameDetections, Image]:
         drawn = draw_detections(sighting.image, sighting.detections, sighting.tracks)
         if destination.picture:
-            with _whole_or_absent(destination.picture(sighting.frame)) as path:
+            with whole_or_absent(destination.picture(sighting.frame)) as path:
                 images.write_image(path, drawn, signed=True)
         return sighting, drawn
 
@@ -43,7 +43,7 @@ def annotate(
                 from hoglab.data.video import VideoWriter
 
                 if writer is None:
-                    path = stack.enter_context(_whole_or_absent(destination.video))
+                    path = stack.enter_context(whole_or_absent(destination.video))
                     writer = stack.enter_context(closing(VideoWriter(path)))
                 writer.write(drawn, sighting.frame.time)
             yield sighting
@@ -107,15 +107,3 @@ def _is_signed(path: Path) -> bool:
     from hoglab.data import video
 
     return video.is_signed(path)
-
-
-@contextmanager
-def _whole_or_absent(path: Path) -> Iterator[Path]:
-    """A hidden file to write, which takes the name `path` only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.urandom(6).hex()}.partial{path.suffix}")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

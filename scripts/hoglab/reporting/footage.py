@@ -1,6 +1,5 @@
 """The report on unlabelled inputs: counts, a sample of the annotated frames, and the videos."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +49,3 @@ def _describe(name: str, summary: dict[str, Any]) -> str:
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def clear_removed_entries(study_folder: Path, names: list[str]) -> None:
-    """Delete the results of inputs that the config no longer lists. Snakemake leaves them."""
-    for summary in study_folder.glob("work/apply-*.json"):
-        if summary.stem.removeprefix("apply-") not in names:
-            shutil.rmtree(study_folder / "frames" / summary.stem, ignore_errors=True)
-            (study_folder / "tables" / f"{summary.stem}.csv").unlink(missing_ok=True)
-            summary.unlink()

@@ -34,6 +34,21 @@ def read_study(heading: dict[str, Any], folders: Iterable[str]) -> dict[str, Any
     return {**heading, "sections": shown, "findings": findings, "has_metrics": has_metrics}
 
 
-def write_page(template: str, path: str, **content: Any) -> None:
+def write_page(template: str, path: str | Path, **content: Any) -> None:
     page = _TEMPLATES.get_template(template).render(**content)
     Path(path).write_text(page, encoding="utf-8", errors="replace")
+
+
+def write_front_page(
+    path: str | Path, headings: list[dict[str, Any]], sections: Iterable[str]
+) -> None:
+    """The headlines of each study that has a page. `sections` are the folders of them all."""
+    written = [folder for folder in sections if Path(folder, "section.json").exists()]
+    studies = [
+        read_study(
+            heading, (one for one in written if Path(one).parents[1].name == heading["name"])
+        )
+        for heading in headings
+        if Path(path).parent.joinpath(heading["name"], "report.html").exists()
+    ]
+    write_page("front.html", path, studies=studies)

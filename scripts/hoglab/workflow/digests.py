@@ -1,16 +1,27 @@
-"""Digests that make Snakemake notice what it would miss: edited modules and templates."""
+"""Digests that make Snakemake notice what it would miss: edited code and upgraded libraries."""
 
 import hashlib
 import json
 import re
+import sys
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 LIBRARY = Path(__file__).parents[1]
+_DISTRIBUTIONS = {
+    "cv2": ["opencv-python-headless", "opencv-python", "opencv-contrib-python"],
+    "numba": ["numba", "llvmlite"],
+    "PIL": ["pillow"],
+    "skimage": ["scikit-image"],
+    "sklearn": ["scikit-learn"],
+}
+"""The names that libraries are installed under, where they are imported under another."""
+_COMPUTE_NOTHING = {"annotated_types", "pooch", "requests", "threadpoolctl", "tqdm", "yaml"}
 _FOR_TYPES_ONLY = re.compile(r"^if TYPE_CHECKING:\n(?:(?: .*)?\n)+", re.MULTILINE)
-_IMPORT = re.compile(r"^\s*(?:from|import) (hoglab[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*(?:from|import) ([\w.]+)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
 
 def digest(value: Any) -> str:
@@ -19,20 +30,34 @@ def digest(value: Any) -> str:
 
 
 def code_digest(script: Path, modules: Iterable[str] = ()) -> str:
-    """Of every library module that a script or one of `modules` imports, however indirectly."""
+    """Of all that a script or one of `modules` imports, however indirectly.
+
+    hoglab's own modules count by their text, and the libraries that they import by their version.
+    """
     pending = [*_imports(script), *modules]
     found: dict[str, str] = {}
     while pending:
         module = pending.pop()
-        if module not in found and (file := _file_of(module)):
+        if (library := module.partition(".")[0]) != "hoglab":
+            found[library] = _version(library)
+        elif module not in found and (file := _file_of(module)):
             found[module] = _file_digest(file)
             pending += _imports(file)
-    return digest(found)
+    return digest({name: state for name, state in found.items() if state})
 
 
 def templates_digest() -> str:
     """Of the report's templates, which no import names."""
     return digest(sorted(map(_file_digest, (LIBRARY / "reporting" / "templates").iterdir())))
+
+
+@cache
+def _version(library: str) -> str:
+    """Empty for Python's own modules, and for libraries that have no bearing on a result."""
+    if library in sys.stdlib_module_names or library in _COMPUTE_NOTHING:
+        return ""
+    names = _DISTRIBUTIONS.get(library, [library])
+    return " ".join(each.version for name in names for each in distributions(name=name))
 
 
 @cache

@@ -1,0 +1,69 @@
+# Before and after the jobs: users' files stay untouched, and no stale result remains.
+
+from hoglab.workflow.safeguards import Run
+
+
+def this_run():
+    # In a module without a config file, the importing Snakefile holds the studies.
+    configs = workflow.configfiles or [workflow.main_snakefile]
+    jobs = [job for job in workflow.dag.jobs if Path(str(job.rule.basedir)) == ROOT / "rules"]
+    settings = workflow.dag_settings
+    return Run(
+        results=PLACES.results,
+        jobs=[job for job in jobs if job.log and job.output],
+        running=list(workflow.dag.needrun_jobs(exclude_finished=False)),
+        configs=[Path(str(config)) for config in configs if config != str(ROOT / "config.yaml")],
+        data={name: plan.study.paths() for name, plan in PLANS.items()},
+        is_whole=not (settings.allowed_rules or settings.batch),
+    )
+
+
+def refresh_front_page(run):
+    """After a run that did not ask for the front page, which may now show old figures."""
+    from hoglab.reporting.pages import write_front_page
+
+    page, mark = (Path(fill_results(path)) for path in (FRONT_PAGE, FRONT_PAGE_COMPLETE))
+    if not run.made(page) and run.may_replace(page):
+        folders = map(fill_results, each(sections, study=STUDIES)({}))
+        with run.writing(page):
+            write_front_page(page, HEADINGS, folders)
+        mark.unlink(missing_ok=True)
+
+
+def before_jobs(log=None):
+    with plain_errors():
+        this_run().check_and_claim()
+
+
+def after_success(log=None):
+    run = this_run()
+    with plain_errors():
+        run.check_data_held_still()
+    run.remove_stale_files()
+    refresh_front_page(run)
+    logger.info(f"The report is at {Path(fill_results(FRONT_PAGE)).resolve()}")
+
+
+def after_failure(log=None):
+    with plain_errors():
+        this_run().check_data_held_still()
+
+
+onstart:
+    before_jobs()
+
+
+onsuccess:
+    after_success()
+
+
+onerror:
+    after_failure()
+
+
+# Snakemake calls only the main Snakefile's handlers, so as a module ours join them.
+if not workflow.modifier.is_main_snakefile():
+    both = lambda ours, theirs: lambda log: (ours(log), theirs(log))
+    workflow._onstart = both(before_jobs, workflow._onstart)
+    workflow._onsuccess = both(after_success, workflow._onsuccess)
+    workflow._onerror = both(after_failure, workflow._onerror)
