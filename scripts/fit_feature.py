@@ -8,8 +8,8 @@ from hoglab.component import Component
 from hoglab.datasets.samples import Samples
 from hoglab.datasets.shards import shards_by_feature
 from hoglab.errors import InputError
+from hoglab.evaluation.fold_features import combine_for_folds, fit_for_folds
 from hoglab.features.impossible import Impossible
-from hoglab.features.per_fold import combine_views, fit_views
 from hoglab.model_file import load, save
 
 if TYPE_CHECKING:
@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 samples = Samples.load(snakemake.input.samples)
-views: Sequence[Component]
+fitted: Sequence[Component]
 try:
     if parts := [load(part) for part in snakemake.input.parts]:
         vectors = shards_by_feature(snakemake.input.part_vectors)
-        views = combine_views(job["feature"], samples, parts, vectors)
+        fitted = combine_for_folds(job["feature"], samples, parts, vectors)
     else:
-        views = fit_views(job["feature"], samples, *map(load, snakemake.input.vocabulary))
+        fitted = fit_for_folds(job["feature"], samples, *map(load, snakemake.input.vocabulary))
 except InputError as error:
     if not job["sweep_point"]:
         raise
-    views = [Impossible(problem=str(error))]
-save(views, snakemake.output.feature)
+    fitted = [Impossible(problem=str(error))]
+save(fitted, snakemake.output.feature)

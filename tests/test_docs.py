@@ -1,6 +1,8 @@
 """The manual's links lead somewhere, and its Python runs."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,8 +43,13 @@ def test_the_migration_examples_run(tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out == "[0 0 1 1]\n"
 
 
-def test_the_example_feature_works():
-    names = {"__name__": "hoglab.features"}
-    exec(python_blocks("docs/architecture.md")[0], names)
-    image = names["np"].uint8([[0, 10, 20, 255]])
-    assert names["GreyHistogram"](bins=2).describe(image).tolist() == [0.75, 0.25]
+def test_the_example_feature_works_in_a_users_script(tmp_path):
+    use = """
+import hoglab.model_file
+images = [np.uint8([[0, 10, 20, 255]])]
+hoglab.model_file.save(GreyHistogram(bins=2).fit(images), "model.npz")
+print(hoglab.load("model.npz").transform(images).tolist())
+"""
+    (tmp_path / "script.py").write_text(python_blocks("docs/architecture.md")[0] + use)
+    printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
+    assert printed == "[[0.75, 0.25]]\n"

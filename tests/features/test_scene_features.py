@@ -13,14 +13,13 @@ from hoglab.features import gist
 from hoglab.features.fisher import FisherVector, fisher_vector
 from hoglab.features.gist import Gist
 from hoglab.features.mixture import fit_mixture
-from hoglab.features.patches import CONTRAST_FLOOR, Patches, PatchFisherVector
+from hoglab.features.patches import Patches, PatchFisherVector
 from hoglab.features.sift import Sift
 from hoglab.features.tiny import TinyImage
 from hoglab.features.words import BagOfWords
 
 ASTRONAUT = data.astronaut()
 PHOTOS = [ASTRONAUT[top : top + 80, top : top + 96].copy() for top in range(0, 320, 40)]
-NO_LABELS = np.zeros(len(PHOTOS), int)
 MAKERS = {
     "tiny": TinyImage,
     "gist": Gist,
@@ -33,13 +32,13 @@ MAKERS = {
 
 @pytest.mark.parametrize("name", MAKERS)
 def test_any_image_gives_a_finite_vector_that_survives_saving(name, tmp_path):
-    feature = MAKERS[name]().fit(PHOTOS, NO_LABELS)
+    feature = MAKERS[name]().fit(PHOTOS)
     odd = [np.zeros((1, 1), np.uint8), np.full((90, 90), 255, np.uint8), ASTRONAUT[:2], PHOTOS[0]]
     vectors = feature.transform(odd)
     assert np.isfinite(vectors).all() and vectors[-1].any()
     model_file.save(feature, tmp_path / "model.npz")
     np.testing.assert_array_equal(model_file.load(tmp_path / "model.npz").transform(odd), vectors)
-    twin = build("features", feature.spec()).fit(PHOTOS, NO_LABELS)
+    twin = build("features", feature.spec()).fit(PHOTOS)
     np.testing.assert_allclose(twin.transform(odd), vectors, atol=1e-6)
     grey = to_grey(PHOTOS[1])
     np.testing.assert_allclose(feature.describe(grey), feature.describe(to_rgb(grey)), atol=1e-6)
@@ -53,7 +52,7 @@ def test_blank_training_images_do_no_harm(name):
 
 def test_too_few_descriptors_name_the_setting():
     with pytest.raises(InputError, match="Lower words"):
-        BagOfWords(words=5000).fit(PHOTOS, NO_LABELS)
+        BagOfWords(words=5000).fit(PHOTOS)
 
 
 def test_encodings_share_a_vocabulary_unless_it_would_differ():
@@ -74,7 +73,7 @@ def test_tiny_images_ignore_brightness_and_contrast():
 def test_pyramids_match_a_naive_count(sigma, pyramid, monkeypatch):
     monkeypatch.setattr("hoglab.features.words.BLOCK", 50)
     feature = BagOfWords(words=9, sigma=sigma, levels=(0, 1, 2), pyramid=pyramid)
-    centres = feature.fit(PHOTOS, NO_LABELS).vocabulary_.centres_
+    centres = feature.fit(PHOTOS).vocabulary_.centres_
     values, positions = feature.sift.extract(PHOTOS[3])
     squares = cdist(values, centres, "sqeuclidean")
     votes = np.exp(-squares / (2 * sigma**2)) if sigma else np.eye(9)[squares.argmin(axis=1)]
@@ -137,7 +136,7 @@ def test_patches_match_their_definition(mirror):
     for patch, ours in zip(patches.astype(float), values, strict=False):
         patch = patch[:, ::-1] if mirror and patch[:, -1].sum() < patch[:, 0].sum() else patch
         centred = (patch - patch.mean()).ravel()
-        shares = centred / (np.abs(centred).sum() + CONTRAST_FLOOR)
+        shares = centred / (np.abs(centred).sum() + Patches.contrast_floor)
         np.testing.assert_allclose(ours[:25] * np.abs(ours[:25]), shares, atol=1e-5)
         assert ours[25] == pytest.approx(patch.mean() / 255, abs=1e-5)
 
@@ -147,18 +146,18 @@ def test_patches_see_colour_only_if_they_were_trained_on_it():
     tinted = np.full((64, 64, 3), (188, 98, 125), np.uint8)
     assert (to_grey(tinted) == 128).all()
     for photos, sees in (PHOTOS, True), ([to_grey(photo) for photo in PHOTOS], False):
-        feature = PatchFisherVector(gaussians=4).fit(photos, NO_LABELS)
+        feature = PatchFisherVector(gaussians=4).fit(photos)
         assert (feature.describe(grey) @ feature.describe(tinted) < 0.99) == sees
 
 
 def test_gist_matches_full_size_filtering():
-    spectrum = np.fft.fft2(gist.prefilter(ASTRONAUT))
-    across, down = np.meshgrid(*[np.fft.fftfreq(gist.PADDED)] * 2)
+    spectrum = np.fft.fft2(Gist().prefilter(ASTRONAUT))
+    across, down = np.meshgrid(*[np.fft.fftfreq(Gist().padded_side)] * 2)
     energies = []
     for scale, turn in np.ndindex(4, 8):
-        frequency = gist.FINEST_FREQUENCY / gist.SCALE_RATIO**scale
+        frequency = Gist.finest_frequency / Gist.scale_ratio**scale
         gain = gist.gabor_gain(across, down, frequency, np.pi * turn / 8, 8)
-        inside = slice(gist.MARGIN, -gist.MARGIN)
+        inside = slice(Gist.margin, -Gist.margin)
         energy = np.abs(np.fft.ifft2(spectrum * gain))[inside, inside]
         energies.append(energy.reshape(4, 48, 4, 48).mean(axis=(1, 3)))
     expected = np.sqrt(np.ravel(energies) / np.sum(energies))
@@ -166,8 +165,8 @@ def test_gist_matches_full_size_filtering():
 
 
 def test_gist_finds_a_gratings_scale_and_orientation():
-    rows = np.arange(gist.SIDE)[:, None].repeat(gist.SIDE, axis=1)
-    frequency = gist.FINEST_FREQUENCY / gist.SCALE_RATIO**2
+    rows = np.arange(Gist.side)[:, None].repeat(Gist.side, axis=1)
+    frequency = Gist.finest_frequency / Gist.scale_ratio**2
     stripes = (128 + 60 * np.sin(2 * np.pi * frequency * rows)).astype(np.uint8)
     assert Gist(cells=1).describe(stripes).argmax() == 2 * 8 + 4
 

@@ -5,21 +5,19 @@ The paper's equations were not at hand, so this form is derived from its descrip
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Image
-from hoglab.component import Positive
+from hoglab.component import Positive, constant, fitted, require
 from hoglab.errors import InputError
 from hoglab.features.base import FixedSizeFeature
 from hoglab.figures import Chart, Figure, Sheet
 
 MAX_FREQUENCIES = 400
 """Detectors are smooth, so on a large patch the finer cosines are left out."""
-BLANK_RESPONSE = 10.0
-"""What every detector answers to a blank patch. Its true answer, 0, would be the perfect one."""
 REWEIGHTINGS = 20
 HEAVIEST = 1000
 """The patches that the `largest` objective looks at in one reweighting."""
@@ -30,8 +28,8 @@ BLOCK = 2048
 class Antifaces(FixedSizeFeature):
     """Each detector's response to a patch of zero mean and unit norm.
 
-    After `fit`: `detectors_` (detectors, height, width), each scaled so that its root mean square
-    response to the positive class is 1. The other class is not used.
+    Each detector is scaled so that its root mean square response to the positive class is 1.
+    The other class is not used.
     """
 
     supervised: ClassVar[bool] = True
@@ -47,40 +45,50 @@ class Antifaces(FixedSizeFeature):
     min_contrast: Positive = 0.5
     """A patch whose standard deviation is under this many grey levels is blank, and rejected."""
 
-    def fit(self, images: Sequence[Image], labels: Array) -> Self:
+    blank_response: Positive = constant(10.0)
+    """What every detector answers to a blank patch. Its true answer, 0, would be the best one."""
+
+    detectors_: Array = fitted("detectors", "height", "width", dtype=np.float32)
+
+    def learn(self, images: Sequence[Image], labels: Array) -> None:
         if labels.max() > 1:
             raise InputError("antifaces tell one class from the rest. Give two `classes`.")
-        super().fit(images, labels)
+        super().learn(images, labels)
         basis, roughness = cosine_basis(self.size_)
         if self.detectors > len(basis):
             raise InputError(
                 f"detectors: patches of this size have room for {len(basis)}. "
                 "Lower detectors, or set a larger size."
             )
-        positives = np.flatnonzero(labels == 1)
+        positives = np.flatnonzero(labels == labels.max())
         blocks = (self._normalised(images, rows) for rows in _blocks(positives))
         spectra = np.vstack([patches[~blank] @ basis.T for patches, blank in blocks])
         if not len(spectra):
             raise InputError("min_contrast: every positive sample is blank. Lower it.")
-        detectors = self._learn(spectra, roughness)
+        detectors = self._find_detectors(spectra, roughness)
         spreads = np.sqrt(np.mean((spectra @ detectors.T) ** 2, axis=0))
         pixels = detectors / np.maximum(spreads, 1e-4)[:, None] @ basis
         self.detectors_ = pixels.reshape(-1, *self.size_[::-1]).astype(np.float32)
-        return self
 
     def describe(self, image: Image) -> Array:
-        return self.transform([image])[0]
+        return self.describe_all([image])[0]
 
-    def transform(self, images: Sequence[Image]) -> Array:
+    def describe_all(self, images: Sequence[Image]) -> Array:
         responses = np.empty((len(images), self.detectors), np.float32)
         for rows in _blocks(np.arange(len(images))):
             patches, blank = self._normalised(images, rows)
             responses[rows] = patches @ self.detectors_.reshape(self.detectors, -1).T
-            responses[rows[blank]] = BLANK_RESPONSE
+            responses[rows[blank]] = self.blank_response
         return responses
 
+    def vector_length(self) -> int:
+        return self.detectors
+
+    def check(self) -> None:
+        require(self.detectors_.shape[1:] == self.size_[::-1], "detectors of the patch's size")
+
     def is_blank(self, responses: Array) -> Array:
-        return (responses == BLANK_RESPONSE).all(axis=1)
+        return (responses == self.blank_response).all(axis=1)
 
     def figures(self, images: Sequence[Image], labels: Array) -> list[Figure]:
         responses = self.transform(images)
@@ -106,17 +114,17 @@ class Antifaces(FixedSizeFeature):
         patches = np.array([self.grey(images[row]).ravel() for row in rows], np.float32)
         patches -= patches.mean(axis=1, keepdims=True)
         norms = np.linalg.norm(patches, axis=1)
-        least = self.min_contrast * patches.shape[1] ** 0.5
-        return patches / np.maximum(norms, least)[:, None], norms < least
+        floor = self.min_contrast * patches.shape[1] ** 0.5
+        return patches / np.maximum(norms, floor)[:, None], norms < floor
 
-    def _learn(self, spectra: Array, roughness: Array) -> Array:
+    def _find_detectors(self, spectra: Array, roughness: Array) -> Array:
         """Unit vectors in the cosine basis, each independent of those before it."""
         penalty = np.diag(self.smoothness * roughness)
         cost = spectra.T @ spectra / len(spectra) + penalty
         detectors = np.empty((0, len(roughness)))
         for _ in range(self.detectors):
             taken = np.linalg.qr((detectors / roughness**self.falloff).T)[0]
-            detector = least_direction(cost, taken)
+            detector = cheapest_direction(cost, taken)
             if self.objective == "largest":
                 detector = _lower_largest_response(detector, spectra, penalty, taken)
             detectors = np.vstack([detectors, detector])
@@ -136,7 +144,7 @@ def cosine_basis(size: tuple[int, ...]) -> tuple[Array, Array]:
     return basis.astype(np.float32), roughness[kept]
 
 
-def least_direction(cost: Array, taken: Array) -> Array:
+def cheapest_direction(cost: Array, taken: Array) -> Array:
     """The unit d that minimises d.cost.d, at right angles to the orthonormal columns `taken`."""
     from scipy.linalg import eigh
 
@@ -154,17 +162,17 @@ def _lower_largest_response(start: Array, spectra: Array, penalty: Array, taken:
     On the unit sphere the problem is not convex, so the best step is kept rather than the last.
     """
     weights = np.ones(len(spectra), np.float32)
-    detector, best, least = start, start, np.inf
+    detector, best, lowest = start, start, np.inf
     for _ in range(REWEIGHTINGS):
         responses = np.abs(spectra @ detector.astype(np.float32))
         cost = responses.max() ** 2 + detector @ penalty @ detector
-        if cost < least:
-            best, least = detector, cost
+        if cost < lowest:
+            best, lowest = detector, cost
         weights *= responses + responses.mean() + 1e-12
         weights /= weights.sum()
         heavy = np.argsort(weights)[-HEAVIEST:]
         weighted = spectra[heavy] * np.sqrt(weights[heavy, None] / weights[heavy].sum())
-        detector = least_direction(weighted.T @ weighted + penalty, taken)
+        detector = cheapest_direction(weighted.T @ weighted + penalty, taken)
     return best
 
 

@@ -4,7 +4,7 @@ Gradients are split over 8 orientation planes, which are filtered along each axi
 lines where a spatial bin has its centre. A descriptor is then 16 look-ups and a normalisation.
 """
 
-from typing import Literal
+from typing import Final, Literal
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from hoglab.compiled import kernel
 
 Window = Literal["flat", "gaussian"]
 
-ORIENTATIONS = 8
-BINS_ACROSS = 4
-LENGTH = BINS_ACROSS * BINS_ACROSS * ORIENTATIONS
-WINDOW_SIGMA = 2.0
+ORIENTATIONS: Final = 8
+BINS_ACROSS: Final = 4
+LENGTH: Final = BINS_ACROSS * BINS_ACROSS * ORIENTATIONS
+WINDOW_SIGMA: Final = 2.0
 """The Gaussian window's standard deviation, in spatial bins."""
-CLIP = 0.2
+CLIP: Final = 0.2
 
 
 def grid(extent: int, step: int, bin_size: int) -> Array:

@@ -11,7 +11,7 @@ from hoglab.component import Count
 from hoglab.features.dense_sift import LENGTH
 from hoglab.features.local import Descriptors, Encoding, Extractor
 from hoglab.features.mixture import Mixture
-from hoglab.features.mixture_statistics import mixture_statistics
+from hoglab.features.mixture_statistics import NEGLIGIBLE, mixture_statistics
 from hoglab.features.sift import Sift
 
 
@@ -46,7 +46,12 @@ class FisherEncoding(Encoding):
             mixture.weights_,
             mixture.means_,
             mixture.variances_,
+            mixture.negligible,
         )
+
+    def vector_length(self) -> int:
+        regions = 1 if self.bands == 1 else 1 + self.bands
+        return regions * 2 * self.gaussians * (self.components + 2)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -59,14 +64,21 @@ class FisherVector(FisherEncoding):
 
 
 def fisher_vector(
-    points: Array, regions: Array, region_count: int, weights: Array, means: Array, variances: Array
+    points: Array,
+    regions: Array,
+    region_count: int,
+    weights: Array,
+    means: Array,
+    variances: Array,
+    negligible: float = NEGLIGIBLE,
 ) -> Array:
     """The vector of all points, then of each region's if there are several; of unit norm.
 
     Each is in VLFeat's order: the gradients of all means, then those of all variances.
     """
-    statistics = mixture_statistics(points, regions, region_count, weights, means, variances)
-    counts, sums, squares = statistics
+    counts, sums, squares = mixture_statistics(
+        points, regions, region_count, weights, means, variances, negligible
+    )
     deviations = sums - counts * means
     squared_deviations = squares - means * (sums + deviations)
     by_mean = deviations / np.sqrt(weights[:, None] * variances)

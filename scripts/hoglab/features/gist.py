@@ -9,19 +9,9 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Image
+from hoglab.component import Count, Positive, constant
 from hoglab.data.images import resize, to_grey
 from hoglab.features.base import Feature
-
-SIDE = 192
-"""Every image is resized to a square of this side."""
-MARGIN = 32
-"""Mirrored pixels around it, which keep the circular convolution from wrapping."""
-PADDED = SIDE + 2 * MARGIN
-FINEST_FREQUENCY = 0.3
-"""Cycles a pixel. Each further scale is `SCALE_RATIO` coarser."""
-SCALE_RATIO = 1.85
-PREFILTER_CYCLES = 4
-CONTRAST_FLOOR = 0.2
 
 
 @dataclass(kw_only=True, eq=False)
@@ -37,11 +27,29 @@ class Gist(Feature):
     mirror: bool = False
     """Whether to average with the mirror image's energies: good unless left differs from right."""
 
+    side: Count = constant(192)
+    """Every image is resized to a square of this side."""
+    margin: Count = constant(32)
+    """Mirrored pixels around it, which keep the circular convolution from wrapping."""
+    finest_frequency: Positive = constant(0.3)
+    """Cycles a pixel. Each further scale is `scale_ratio` coarser."""
+    scale_ratio: Positive = constant(1.85)
+    prefilter_cycles: Positive = constant(4.0)
+    contrast_floor: Positive = constant(0.2)
+
+    @property
+    def padded_side(self) -> int:
+        return self.side + 2 * self.margin
+
+    @property
+    def frequencies(self) -> tuple[float, ...]:
+        return tuple(self.finest_frequency / self.scale_ratio**each for each in range(self.scales))
+
     def describe(self, image: Image) -> Array:
-        spectrum = _spectrum(prefilter(image))
+        spectrum = _spectrum(self.prefilter(image))
         energies = [
             self._pooled_energy(spectrum.take(band) * gain)
-            for band, gain in filter_bank(self.scales, self.orientations)
+            for band, gain in filter_bank(self.frequencies, self.orientations, self.padded_side)
         ]
         pooled = np.reshape(energies, (self.scales, self.orientations, self.cells, self.cells))
         if self.mirror:
@@ -49,20 +57,28 @@ class Gist(Feature):
         roots = np.sqrt(pooled.ravel())
         return roots / max(np.linalg.norm(roots), 1e-12)
 
+    def vector_length(self) -> int:
+        return self.scales * self.orientations * self.cells**2
+
+    def prefilter(self, image: Image) -> Array:
+        """The padded log image without its shading, divided by its local contrast."""
+        grey = np.pad(resize(to_grey(image), (self.side, self.side)), self.margin, mode="symmetric")
+        logs = np.log1p(grey, dtype=np.float32)
+        logs -= logs.min()  # So that a blank image gives zeros, not amplified rounding.
+        detail = logs - self._low_pass(logs)
+        return detail / (self.contrast_floor + np.sqrt(np.abs(self._low_pass(detail * detail))))
+
+    def _low_pass(self, image: Array) -> Array:
+        """A Gaussian blur that halves `prefilter_cycles` an image, at a quarter of the size."""
+        sigma = np.sqrt(2 * np.log(2)) * self.side / (2 * np.pi * self.prefilter_cycles)
+        small = cv2.resize(image, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+        return cv2.resize(cv2.GaussianBlur(small, (0, 0), sigma / 4), image.shape)
+
     def _pooled_energy(self, band: Array) -> Array:
         response = cv2.idft(band[..., None].view(np.float32)).view(np.complex64)[..., 0]
-        margin = len(response) * MARGIN // PADDED
+        margin = len(response) * self.margin // self.padded_side
         energy = np.abs(response[margin:-margin, margin:-margin])
         return cv2.resize(energy, (self.cells, self.cells), interpolation=cv2.INTER_AREA)
-
-
-def prefilter(image: Image) -> Array:
-    """The padded log image without its shading, divided by its local contrast."""
-    grey = np.pad(resize(to_grey(image), (SIDE, SIDE)), MARGIN, mode="symmetric")
-    logs = np.log1p(grey, dtype=np.float32)
-    logs -= logs.min()  # So that a blank image gives zeros, not amplified rounding.
-    detail = logs - _low_pass(logs)
-    return detail / (CONTRAST_FLOOR + np.sqrt(np.abs(_low_pass(detail * detail))))
 
 
 def gabor_gain(across: Array, down: Array, frequency: float, angle: float, count: int) -> Array:
@@ -73,35 +89,29 @@ def gabor_gain(across: Array, down: Array, frequency: float, angle: float, count
 
 
 @cache
-def filter_bank(scales: int, orientations: int) -> list[tuple[Array, Array]]:
+def filter_bank(
+    frequencies: tuple[float, ...], orientations: int, padded: int
+) -> list[tuple[Array, Array]]:
     """For each filter, the square of the spectrum that it passes (as indices), and its gains.
 
     Moving a band to the origin leaves the response's magnitude as it is, so a small inverse
     transform of the square alone gives that magnitude on a coarser grid.
     """
     bank = []
-    for scale in range(scales):
-        frequency = FINEST_FREQUENCY / SCALE_RATIO**scale
-        side = max(PADDED >> (scale + 1), 16)
+    for scale, frequency in enumerate(frequencies):
+        side = max(padded >> (scale + 1), 16)
         for angle in np.pi * np.arange(orientations) / orientations:
-            centre = np.round(1.1 * frequency * PADDED * np.array([np.cos(angle), np.sin(angle)]))
+            centre = np.round(1.1 * frequency * padded * np.array([np.cos(angle), np.sin(angle)]))
             offsets = np.arange(side) - side // 2
             columns, rows = np.meshgrid(*(offsets + int(middle) for middle in centre))
-            gain = gabor_gain(columns / PADDED, rows / PADDED, frequency, angle, orientations)
-            gain *= np.maximum(abs(columns), abs(rows)) < PADDED // 2
+            gain = gabor_gain(columns / padded, rows / padded, frequency, angle, orientations)
+            gain *= np.maximum(abs(columns), abs(rows)) < padded // 2
             # This phase puts each coarse sample in the middle of the pixels that it stands for.
-            shift = np.exp(1j * np.pi * (columns + rows) * (1 / side - 1 / PADDED))
-            band = rows % PADDED * PADDED + columns % PADDED
+            shift = np.exp(1j * np.pi * (columns + rows) * (1 / side - 1 / padded))
+            band = rows % padded * padded + columns % padded
             bank.append((band, (gain * shift).astype(np.complex64)))
     return bank
 
 
 def _spectrum(image: Array) -> Array:
     return cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT | cv2.DFT_SCALE).view(np.complex64)
-
-
-def _low_pass(image: Array) -> Array:
-    """A Gaussian blur that halves `PREFILTER_CYCLES` an image, done at a quarter of the size."""
-    sigma = np.sqrt(2 * np.log(2)) * SIDE / (2 * np.pi * PREFILTER_CYCLES)
-    small = cv2.resize(image, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    return cv2.resize(cv2.GaussianBlur(small, (0, 0), sigma / 4), image.shape)

@@ -6,7 +6,7 @@ angle as well as in space, and the image is continued by its edge.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Final, Literal
 
 import cv2
 import numpy as np
@@ -23,7 +23,7 @@ Variant = Literal["dalal-triggs", "felzenszwalb"]
 
 NOISE = 1.0
 """A gradient, in grey levels, that normalisation should not blow up to full contrast."""
-MAX_WIDTH = 900_000
+MAX_WIDTH: Final = 900_000
 """The kernel works out where a vote goes in float32, which is exact up to here."""
 GLYPH_PIXELS = 21
 
@@ -39,17 +39,22 @@ class Hog(FixedSizeFeature):
 
     noise: Positive = constant(NOISE)
 
-    def fit(self, images: Sequence[Image], labels: Array) -> Self:
-        super().fit(images, labels)
+    def learn(self, images: Sequence[Image], labels: Array) -> None:
+        super().learn(images, labels)
         if min(self.size_) < 2 * self.cell:
             raise InputError(
                 "hog: {}x{} images hold under 2x2 cells. ".format(*self.size_)
                 + f"Set cell to {min(self.size_) // 2} or less, or set a larger size."
             )
-        return self
 
     def describe(self, image: Image) -> Array:
         return self.planes(image).ravel()
+
+    def vector_length(self) -> int:
+        across, down = (side // self.cell for side in self.size_)
+        return (
+            31 * across * down if self.variant == "felzenszwalb" else 36 * (across - 1) * (down - 1)
+        )
 
     def planes(self, image: Image) -> Array:
         cells = self.size_[0] // self.cell, self.size_[1] // self.cell

@@ -6,6 +6,7 @@ that those with equal weights lie side by side when they are summed.
 """
 
 import math
+from typing import Final
 
 import numpy as np
 from numpy import float32, int32, uint64
@@ -13,10 +14,10 @@ from numpy import float32, int32, uint64
 from hoglab.arrays import Array
 from hoglab.compiled import kernel
 
-ORIENTATIONS = 9
-CLIP = float32(0.2)
-TEXTURE_WEIGHT = float32(1 / math.sqrt(18))
-STEEPEST = 362
+ORIENTATIONS: Final = 9
+CLIP: Final = float32(0.2)
+TEXTURE_WEIGHT: Final = float32(1 / math.sqrt(18))
+STEEPEST: Final = 362
 """No gradient of 8-bit pixels reaches this, so sums of votes fit in 31 bits."""
 CHUNK = 256
 """Cells normalised at a time, so that they stay in the first-level cache."""

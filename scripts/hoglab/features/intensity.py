@@ -15,5 +15,8 @@ class Intensity(FixedSizeFeature):
     def describe(self, image: Image) -> Array:
         return self.grey(image).ravel() / np.float32(255)
 
+    def vector_length(self) -> int:
+        return self.size_[0] * self.size_[1]
+
     def as_picture(self, vector: Array) -> Array:
         return vector.reshape(self.size_[::-1])

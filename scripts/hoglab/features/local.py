@@ -1,20 +1,19 @@
 """Features built on local descriptors: what finds the descriptors, and what encodes them."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.component import Component, Count
+from hoglab.component import Component, Count, constant, fitted, require
 from hoglab.data.images import resize
 from hoglab.errors import InputError
 from hoglab.features.base import Feature
 from hoglab.parallel import ordered_map, progress
 
-MIN_SIDE = 64
-"""A shorter side is stretched to this, so that even a thumbnail has descriptors."""
 SAMPLED_IMAGES = 300
 """A vocabulary looks at this many images, and at more only if they have too few descriptors."""
 
@@ -39,6 +38,14 @@ class Extractor(Component):
     mirror: bool = False
     """Whether mirror images get one descriptor: good unless left differs from right."""
 
+    min_side: Count = constant(64)
+    """A shorter side is stretched to this, so that even a thumbnail has descriptors."""
+
+    @property
+    def length(self) -> int:
+        """Of each descriptor."""
+        raise NotImplementedError
+
     def extract(self, image: Image) -> Descriptors:
         raise NotImplementedError
 
@@ -53,12 +60,16 @@ class Vocabulary(Component):
     extractor: Extractor
     samples: Count
 
+    @property
+    def length(self) -> int:
+        return self.extractor.length
+
     def fit(self, images: Sequence[Image]) -> Self:
         raise NotImplementedError
 
-    def draw_sample(self, images: Sequence[Image], least: int, setting: str) -> Descriptors:
-        """Up to `samples` descriptors. Fewer than `least` is an error that names `setting`."""
-        wanted = max(self.samples, least)
+    def draw_sample(self, images: Sequence[Image], minimum: int, setting: str) -> Descriptors:
+        """Up to `samples` descriptors. Fewer than `minimum` is an error that names `setting`."""
+        wanted = max(self.samples, minimum)
         quota = -(-wanted // min(len(images), SAMPLED_IMAGES))
 
         def draw(index: int) -> Descriptors:
@@ -73,9 +84,9 @@ class Vocabulary(Component):
             count += len(some.values)
             if count >= wanted:
                 break
-        if count < least:
+        if count < minimum:
             raise InputError(
-                f"{setting}: the training images gave {count} descriptors, and {least} are "
+                f"{setting}: the training images gave {count} descriptors, and {minimum} are "
                 f"needed. Lower {setting}, or add images."
             )
         return Descriptors(*map(np.vstack, zip(*drawn, strict=True)))
@@ -88,16 +99,20 @@ class Encoding(Feature):
     samples: Count = 100_000
     """Training descriptors to learn the vocabulary from."""
 
+    vocabulary_: Any = fitted()
+
     def vocabulary(self) -> Vocabulary:
         raise NotImplementedError
 
     def encode(self, descriptors: Descriptors) -> Array:
         raise NotImplementedError
 
-    def fit(self, images: Sequence[Image], labels: Array) -> Self:
-        if not hasattr(self, "vocabulary_"):
-            self.vocabulary_: Any = self.vocabulary().fit(images)
-        return self
+    def learn(self, images: Sequence[Image], labels: Array) -> None:
+        self.vocabulary_ = deepcopy(self.vocabulary()).fit(images)
+
+    def check(self) -> None:
+        spec = isinstance(self.vocabulary_, Vocabulary) and self.vocabulary_.spec()
+        require(spec == self.vocabulary().spec(), "the vocabulary that its settings ask for")
 
     def describe(self, image: Image) -> Array:
         return self.describe_sample([image], 0)

@@ -2,37 +2,50 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
+from annotated_types import Gt
 
 from hoglab.arrays import Array, Image
-from hoglab.component import Count
+from hoglab.component import Count, Share, constant, fitted, require
 from hoglab.features.local import Descriptors, Vocabulary
-from hoglab.features.mixture_statistics import mixture_statistics
+from hoglab.features.mixture_statistics import NEGLIGIBLE, mixture_statistics
 from hoglab.features.pca import Pca
 
 ITERATIONS = 25
 VARIANCE_FLOOR = 0.01
 """A share of each dimension's whole variance: blank regions would collapse a Gaussian."""
-LEAST_VARIANCE = 1e-5
+MIN_VARIANCE = 1e-5
 
 
 @dataclass(kw_only=True, eq=False)
 class Mixture(Vocabulary):
-    """After `fit`: `weights_` (K,), and `means_` and `variances_` (K, components + 2)."""
-
     gaussians: Count
     components: Count
 
+    negligible: Share = constant(NEGLIGIBLE)
+
+    pca_: Pca = fitted()
+    weights_: Annotated[Array, Gt(0)] = fitted("gaussians", dtype=np.float32)
+    means_: Array = fitted("gaussians", "dimensions", dtype=np.float32)
+    variances_: Annotated[Array, Gt(0)] = fitted("gaussians", "dimensions", dtype=np.float32)
+
+    @property
+    def dimensions(self) -> int:
+        return self.components + 2
+
     def fit(self, images: Sequence[Image]) -> Self:
-        least = max(self.gaussians, self.components + 1)
-        setting = "gaussians" if least == self.gaussians else "components"
-        sample = self.draw_sample(images, least, setting)
+        minimum = max(self.gaussians, self.components + 1)
+        setting = "gaussians" if minimum == self.gaussians else "components"
+        sample = self.draw_sample(images, minimum, setting)
         self.pca_ = Pca(components=self.components).fit(sample.values)
         points = self.points(sample)
         self.weights_, self.means_, self.variances_ = fit_mixture(points, self.gaussians)
         return self
+
+    def check(self) -> None:
+        require(self.pca_.axes_.shape == (self.components, self.length), "a PCA of descriptors")
 
     def points(self, descriptors: Descriptors) -> Array:
         """What the mixture models: each descriptor's principal components, then its x and y."""
@@ -50,7 +63,7 @@ def fit_mixture(points: Array, gaussians: int) -> tuple[Array, Array, Array]:
     It runs on the encoder's sparse sums, at several times the speed of scikit-learn's EM.
     """
     spread = points.var(axis=0, dtype=np.float64)
-    floor = np.maximum(VARIANCE_FLOOR * spread, LEAST_VARIANCE)
+    floor = np.maximum(VARIANCE_FLOOR * spread, MIN_VARIANCE)
     weights = np.full(gaussians, 1 / gaussians)
     means = points[np.random.default_rng(0).choice(len(points), gaussians, replace=False)]
     variances = np.tile(np.maximum(0.3 * spread, floor), (gaussians, 1))

@@ -1,7 +1,7 @@
 """Fisher vectors of small pixel patches: the texture, brightness and colour that SIFT drops."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Final
 
 import cv2
 import numpy as np
@@ -9,18 +9,13 @@ from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Image
 from hoglab.compiled import kernel
-from hoglab.component import Count
+from hoglab.component import Count, Positive, constant
 from hoglab.data.images import resize, to_rgb
 from hoglab.features.fisher import FisherEncoding
-from hoglab.features.local import MIN_SIDE, Descriptors, Extractor, at_least, grid_positions
+from hoglab.features.local import Descriptors, Extractor, at_least, grid_positions
 
-SIDE = 5
-LENGTH = SIDE * SIDE + 3
-OCTAVES = 3
-CONTRAST_FLOOR = 50.0
-"""Added to a patch's summed deviations, in grey levels, so that noise is not blown up."""
-COLOUR_SCALES = np.array([1 / 255, 1 / 64, 1 / 64], np.float32)
-"""Bring mean Y, Cr and Cb to about the spread of the other values."""
+SIDE: Final = 5
+LENGTH: Final = SIDE * SIDE + 3
 
 
 @dataclass(kw_only=True, eq=False)
@@ -29,15 +24,28 @@ class Patches(Extractor):
 
     step: Count
 
+    octaves: Count = constant(3)
+    contrast_floor: Positive = constant(50.0)
+    """Added to a patch's summed deviations, in grey levels, so that noise is not blown up."""
+    colour_scales: tuple[Positive, Positive, Positive] = constant((1 / 255, 1 / 64, 1 / 64))
+    """Bring mean Y, Cr and Cb to about the spread of the other values."""
+
+    @property
+    def length(self) -> int:
+        return LENGTH
+
     def extract(self, image: Image) -> Descriptors:
-        image = cv2.cvtColor(to_rgb(at_least(image, MIN_SIDE)), cv2.COLOR_RGB2YCrCb)
+        image = cv2.cvtColor(to_rgb(at_least(image, self.min_side)), cv2.COLOR_RGB2YCrCb)
+        scales = np.array(self.colour_scales, np.float32)
         values, positions = [], []
-        for octave in range(OCTAVES):
+        for octave in range(self.octaves):
             level = resize(image, (image.shape[1] >> octave, image.shape[0] >> octave))
             step = max(self.step >> octave, 1)
             rows, columns = (np.arange(0, extent - SIDE + 1, step) for extent in level.shape[:2])
             means = cv2.boxFilter(level, cv2.CV_32F, (SIDE, SIDE), anchor=(0, 0))
-            values.append(_describe(level, means, rows, columns, self.mirror))
+            values.append(
+                _describe(level, means, rows, columns, self.mirror, self.contrast_floor, scales)
+            )
             positions.append(grid_positions(columns + SIDE // 2, rows + SIDE // 2, level.shape))
         return Descriptors(np.vstack(values), np.vstack(positions))
 
@@ -56,7 +64,15 @@ class PatchFisherVector(FisherEncoding):
 
 
 @kernel
-def _describe(level: Array, means: Array, rows: Array, columns: Array, mirror: bool) -> Array:
+def _describe(
+    level: Array,
+    means: Array,
+    rows: Array,
+    columns: Array,
+    mirror: bool,
+    floor: float,
+    scales: Array,
+) -> Array:
     values = np.empty((len(rows) * len(columns), LENGTH), np.float32)
     index = 0
     for top in rows:
@@ -65,7 +81,7 @@ def _describe(level: Array, means: Array, rows: Array, columns: Array, mirror: b
             for y in range(top, top + SIDE):
                 lean += np.int64(level[y, left + SIDE - 1, 0]) - np.int64(level[y, left, 0])
             first, direction = (left + SIDE - 1, -1) if mirror and lean < 0 else (left, 1)
-            mean, spread = means[top, left, 0], np.float32(CONTRAST_FLOOR)
+            mean, spread = means[top, left, 0], np.float32(floor)
             for y in range(SIDE):
                 for x in range(SIDE):
                     pixel = level[np.uint64(top + y), np.uint64(first + direction * x), 0]
@@ -76,8 +92,6 @@ def _describe(level: Array, means: Array, rows: Array, columns: Array, mirror: b
                 deviation = values[index, at]
                 values[index, at] = np.copysign(np.sqrt(abs(deviation) * scale), deviation)
             for channel in range(3):
-                values[index, SIDE * SIDE + channel] = (
-                    means[top, left, channel] * COLOUR_SCALES[channel]
-                )
+                values[index, SIDE * SIDE + channel] = means[top, left, channel] * scales[channel]
             index += 1
     return values

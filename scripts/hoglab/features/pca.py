@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.component import Component, Count
+from hoglab.component import Component, Count, fitted
 from hoglab.errors import InputError
 
 BLOCK = 2048
@@ -19,9 +19,12 @@ MAX_ANALYSED = 4000
 
 @dataclass(kw_only=True, eq=False)
 class Pca(Component):
-    """After `fit`: `mean_` (M,), `axes_` (components, M) and `variances_` (min(M, N - 1),)."""
-
     components: Count
+
+    mean_: Array = fitted("width")
+    axes_: Array = fitted("components", "width")
+    variances_: Array = fitted("possible components")
+    """Of every component that the samples have, kept or not."""
 
     def fit(self, vectors: Array) -> Self:
         samples, width = vectors.shape

@@ -22,7 +22,7 @@ from hoglab.features.dense_sift import (
     grid,
     orientation_planes,
 )
-from hoglab.features.local import MIN_SIDE, Descriptors, Extractor, at_least, grid_positions
+from hoglab.features.local import Descriptors, Extractor, at_least, grid_positions
 
 
 @dataclass(kw_only=True, eq=False)
@@ -42,13 +42,17 @@ class Sift(Extractor):
         if self.mirror and self.at != "grid":
             raise InputError(f"mirror works on a grid only, not at: {self.at}. Set mirror: false.")
 
+    @property
+    def length(self) -> int:
+        return LENGTH
+
     def extract(self, image: Image) -> Descriptors:
         if self.at == "files":
             raise InputError(
                 "SIFT with `at: files` reads NAME.jpg.mat beside each image file, so it cannot "
                 "describe an array or a crop. Give image files, or train with `at: keypoints`."
             )
-        grey = at_least(to_grey(image), max(MIN_SIDE, BINS_ACROSS * max(self.bins)))
+        grey = at_least(to_grey(image), max(self.min_side, BINS_ACROSS * max(self.bins)))
         return self._on_grid(grey) if self.at == "grid" else self._at_keypoints(grey)
 
     def extract_sample(self, images: Sequence[Image], index: int) -> Descriptors:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
 from annotated_types import Ge, Le
 
 from hoglab.arrays import Array, Image
-from hoglab.datasets.splits import thumbnail
+from hoglab.data.images import resize, to_grey
 from hoglab.features.base import Feature
 
 
@@ -18,4 +19,9 @@ class TinyImage(Feature):
     """The width and height to resize to, whatever the image's shape."""
 
     def describe(self, image: Image) -> Array:
-        return thumbnail(image, self.side).ravel()
+        pixels = resize(to_grey(image), (self.side, self.side)).astype(np.float32).ravel()
+        pixels -= pixels.mean()
+        return pixels / max(float(np.linalg.norm(pixels)), 1e-6)
+
+    def vector_length(self) -> int:
+        return self.side**2

@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge, Le, MinLen
 
 from hoglab.arrays import Array, Image
-from hoglab.component import Count, Positive
+from hoglab.component import Count, Positive, fitted
 from hoglab.features.local import Descriptors, Encoding, Vocabulary
 from hoglab.features.sift import Sift
 
@@ -20,9 +20,11 @@ BLOCK = 2048
 
 @dataclass(kw_only=True, eq=False)
 class Codebook(Vocabulary):
-    """After `fit`: `centres_` (words, length), by k-means."""
+    """Visual words, found by k-means."""
 
     words: Count
+
+    centres_: Array = fitted("words", "length")
 
     def fit(self, images: Sequence[Image]) -> Self:
         from sklearn.cluster import KMeans
@@ -64,6 +66,10 @@ class BagOfWords(Encoding):
         finest = self._count(descriptors, 2 ** max(self.levels))
         histograms = np.vstack([self._level(finest, level) for level in self.levels])
         return histograms.sum(axis=0) if self.pyramid == "summed" else histograms.ravel()
+
+    def vector_length(self) -> int:
+        cells = 1 if self.pyramid == "summed" else sum(4**level for level in self.levels)
+        return cells * self.words
 
     def _count(self, descriptors: Descriptors, side: int) -> Array:
         """(side, side, words): the votes in each cell of a grid. A descriptor has one vote."""

@@ -36,6 +36,38 @@ def _hog(saved: Saved) -> None:
     saved.values |= {"noise": 1.0}
 
 
+@upgrades("features/lrf")
+def _lrf(saved: Saved) -> None:
+    saved.values |= {"contrast_floor": 2.0}
+
+
+@upgrades("features/antifaces")
+def _antifaces(saved: Saved) -> None:
+    saved.values |= {"blank_response": 10.0}
+
+
+@upgrades("features/gist")
+def _gist(saved: Saved) -> None:
+    saved.values |= {"side": 192, "margin": 32, "finest_frequency": 0.3, "scale_ratio": 1.85}
+    saved.values |= {"prefilter_cycles": 4.0, "contrast_floor": 0.2}
+
+
+@upgrades("features/sift")
+def _sift(saved: Saved) -> None:
+    saved.values |= {"min_side": 64}
+
+
+@upgrades("features/pixel_patches")
+def _pixel_patches(saved: Saved) -> None:
+    saved.values |= {"min_side": 64, "octaves": 3, "contrast_floor": 50.0}
+    saved.values |= {"colour_scales": (1 / 255, 1 / 64, 1 / 64)}
+
+
+@upgrades("features/mixture")
+def _mixture(saved: Saved) -> None:
+    saved.values |= {"negligible": 1e-4}
+
+
 # Classifiers
 
 
