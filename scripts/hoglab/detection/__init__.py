@@ -10,6 +10,7 @@ PARTS = {
     "detector": "detector.Detector",
     "window": "window.Window",
     "cascade": "channels.cascade.Cascade",
-    "verifier": "channels.refiner.Refiner",
+    "proposer": "channels.proposer.Proposer",
+    "refiner": "channels.refiner.Refiner",
     "network": "channels.network.Network",
 }

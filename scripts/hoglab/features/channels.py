@@ -9,13 +9,15 @@ e[k], where it is g's coordinate along e[k] in the basis of the two nearest e: a
 vote. Being linear in p, it can be taken after p has been summed over the cell.
 """
 
+from typing import Final
+
 import numpy as np
 
 from hoglab.arrays import Array, Image
 from hoglab.compiled import kernel
 
-CELL = 4
-ORIENTATIONS = 6
+CELL: Final = 4
+ORIENTATIONS: Final = 6
 NAMES = (
     *(f"{30 * index}°" for index in range(ORIENTATIONS)),
     "magnitude",
@@ -23,12 +25,16 @@ NAMES = (
     "red - green",
     "yellow - blue",
 )
-CHANNELS = len(NAMES)
+CHANNELS: Final = len(NAMES)
 BRIGHTNESS, HUES = ORIENTATIONS + 1, slice(ORIENTATIONS + 2, None)
 NO_HUE = 128
 
-NOISE_FLOOR = 64.0
-"""Added to the gradient energy that a cell is divided by, so that flat areas stay dark."""
+Floors = tuple[float, float]
+FLOORS = 64.0, 48.0
+"""Added to a cell's gradient energy, and to its brightness, before they divide anything.
+
+They keep flat areas dark, and dark areas free of colour.
+"""
 
 _COS_30 = np.float32(np.sqrt(3) / 2)
 _HALF = np.float32(0.5)
@@ -42,7 +48,7 @@ def mirrored(windows: Array) -> Array:
 
 @kernel
 def cut_channels(
-    grey: Image, colour: Image, shrinks: tuple[float, float], places: Array, columns: int, rows: int
+    grey: Image, colour: Image, shrinks: tuple[float, float], places: Array, columns: int, rows: int, floors: Floors
 ) -> Array:
     """uint8 (N, CHANNELS, rows, columns) round many places of one image.
 
@@ -57,7 +63,7 @@ def cut_channels(
         coarse = x * shrinks[1], y * shrinks[1], CELL * step * shrinks[1], angle
         pixels = resample(grey, fine, CELL * columns + 2, CELL * rows + 2)
         cells = resample(colour, coarse, columns, rows)
-        planes = aggregate_channels(pixels.reshape(len(pixels), -1), cells).reshape(-1)
+        planes = aggregate_channels(pixels.reshape(len(pixels), -1), cells, floors).reshape(-1)
         target = cut[index].reshape(-1)
         for at in range(len(planes)):
             target[at] = planes[at]
@@ -120,7 +126,7 @@ def _blend(corners: np.uint32, rightward: np.float32, downward: np.float32) -> n
 
 
 @kernel
-def aggregate_channels(grey: Image, colour: Image) -> Array:
+def aggregate_channels(grey: Image, colour: Image, floors: Floors) -> Array:
     """uint8 planes, (CHANNELS, rows, columns).
 
     `colour` holds each cell's mean: (rows, columns, 3), or (rows, columns, 1) for a grey image.
@@ -128,8 +134,8 @@ def aggregate_channels(grey: Image, colour: Image) -> Array:
     """
     rows, columns = colour.shape[:2]
     planes = np.empty((CHANNELS, rows, columns), np.uint8)
-    _normalise(orientation_votes(grey), planes)
-    _opponent_colours(colour, planes)
+    _normalise(orientation_votes(grey), floors[0], planes)
+    _opponent_colours(colour, floors[1], planes)
     return planes
 
 
@@ -176,7 +182,7 @@ def orientation_votes(grey: Image) -> Array:
 
 
 @kernel
-def _normalise(votes: Array, planes: Array) -> None:
+def _normalise(votes: Array, floor: float, planes: Array) -> None:
     """Divide by the energy around each cell. A square root spreads the result over a byte."""
     _, rows, columns = votes.shape
     energy = votes[ORIENTATIONS]
@@ -189,7 +195,7 @@ def _normalise(votes: Array, planes: Array) -> None:
         line[0], line[columns + 1] = line[1], line[columns]
         for x in range(columns):
             around = (line[x] + line[x + 1] + line[x + 1] + line[x + 2]) * np.float32(1 / 16)
-            gain[row, x] = np.float32(180**2) / (around + np.float32(NOISE_FLOOR))
+            gain[row, x] = np.float32(180**2) / (around + np.float32(floor))
     gains = gain.reshape(-1)
     for k in range(ORIENTATIONS + 1):
         source, target = votes[k].reshape(-1), planes[k].reshape(-1)
@@ -198,7 +204,7 @@ def _normalise(votes: Array, planes: Array) -> None:
 
 
 @kernel
-def _opponent_colours(colour: Image, planes: Array) -> None:
+def _opponent_colours(colour: Image, floor: float, planes: Array) -> None:
     """Brightness, and two colour differences relative to it, which are NO_HUE for grey."""
     values = colour.reshape(-1)
     brightness = planes[BRIGHTNESS].reshape(-1)
@@ -214,7 +220,7 @@ def _opponent_colours(colour: Image, planes: Array) -> None:
         green = np.float32(values[3 * cell + 1])
         blue = np.float32(values[3 * cell + 2])
         luma = np.float32(0.299) * red + np.float32(0.587) * green + np.float32(0.114) * blue
-        gain = np.float32(256) / (luma + np.float32(48))
+        gain = np.float32(256) / (luma + np.float32(floor))
         brightness[cell] = np.int32(luma + _HALF)
         red_green[cell] = np.int32(min(max(middle + gain * (red - green), low), high))
         yellow = _HALF * (red + green)

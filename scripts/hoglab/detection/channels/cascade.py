@@ -1,22 +1,19 @@
-"""The first stage: a soft cascade of depth-2 trees that looks at every window and keeps a few."""
+"""A soft cascade of depth-2 trees that looks at every window and keeps a few."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
+from annotated_types import Ge
 
 from hoglab.arrays import Array, Boxes
 from hoglab.classifiers.boosting import boost
 from hoglab.compiled import kernel
-from hoglab.component import Component
-from hoglab.detection.channels.channel_image import ChannelImage, cells_of
-from hoglab.detection.pyramid import Pyramid
+from hoglab.component import Component, Count, constant, fitted, require
+from hoglab.detection.channels.channel_image import ChannelImage, Point, cells_of
 from hoglab.detection.window import Window
-from hoglab.errors import InputError
 from hoglab.features.channels import CELL, CHANNELS
 
-UNITS = 128
-"""Leaves are whole numbers of this many to one unit of log-odds, so that sums fit 16 bits."""
 DENSE_TREES = 64
 """So many trees are applied to all windows, many at a time, before any window is rejected."""
 STRIP = 2048
@@ -25,8 +22,6 @@ KEPT_AFTER_DENSE, KEPT_AT_END = 0.08, 0.02
 """The shares of random background windows that the rejection floors let through."""
 MOST_LOST = 0.05
 """Whatever the background is like, no floor rejects more than this share of the positives."""
-OVERHANG_CELLS = 1
-"""How far an object may reach past the image's edge."""
 BORDER_CELLS = 2
 """The cells round a window that normalising and smoothing read."""
 
@@ -35,24 +30,35 @@ BORDER_CELLS = 2
 class Cascade(Component):
     window: Window
 
+    units: Count = constant(128)
+    """Leaves are whole numbers of this many to one unit of log-odds, so that sums fit 16 bits."""
+    places_: Array = fitted("trees", 3, 3, dtype=int)
+    """The channel, row and column that each node reads."""
+    thresholds_: Array = fitted("trees", 3, dtype=np.uint8)
+    leaves_: Array = fitted("trees", 4, dtype=np.int16)
+    dense_: Annotated[int, Ge(0)] = fitted()
+    """The first trees, which reject nothing."""
+    floors_: Array = fitted("floors", dtype=np.int32)
+    """After each later tree, a window whose sum is under its floor is rejected."""
+
     def describe(self, image: ChannelImage, anchors: Boxes, angles: Array | None = None) -> Array:
         """(N, CHANNELS, rows, columns): what a scan sees at these boxes."""
         cut = image.windows(anchors, self.window, BORDER_CELLS, angles)
         smoothed = smooth(cut.reshape(-1, *cut.shape[2:])).reshape(cut.shape)
         return smoothed[:, :, BORDER_CELLS:-BORDER_CELLS, BORDER_CELLS:-BORDER_CELLS].copy()
 
-    def fit(self, positives: Array, negatives: Array, typical: Array, trees: int) -> Self:
+    def fit(self, positives: Array, negatives: Array, typical: Array, trees: int, seed: int) -> Self:
         """Learn from described windows. `typical` are random backgrounds, which set the floors.
 
         With few photos, floors set on positives would be too high: the trees know them all.
         """
         codes = np.concatenate([positives, negatives]).reshape(-1, positives[0].size)
         is_positive = np.arange(len(codes)) < len(positives)
-        forest = boost(codes, is_positive, trees=trees, depth=2, rate=0.5, feature_share=1 / 8)
+        forest = boost(codes, is_positive, trees=trees, depth=2, rate=0.5, feature_share=1 / 8, seed=seed)
         self.places_ = np.stack(np.unravel_index(forest.features, positives.shape[1:]), axis=-1)
         self.thresholds_ = forest.thresholds
-        self.leaves_ = np.round(UNITS * forest.leaves).astype(np.int16)
-        dense = min(DENSE_TREES, trees - 1)
+        self.leaves_ = np.round(self.units * forest.leaves).astype(np.int16)
+        dense = self.dense_ = min(DENSE_TREES, trees - 1)
 
         def running_sums(windows: Array) -> Array:
             votes = forest._replace(leaves=self.leaves_).votes(windows.reshape(len(windows), -1))
@@ -67,24 +73,19 @@ class Cascade(Component):
         self.floors_ = np.minimum(floors, ceilings).astype(np.int32)
         return self
 
-    def scan(self, image: ChannelImage, pyramid: Pyramid, per_octave: int) -> Boxes:
-        """(N, 5) boxes and scores of the windows that pass every floor."""
-        self._check()
-        width, height = self.window.object_size
+    def scan(self, planes: Array, middle: Point, scale: float) -> Boxes:
+        """(N, 5) boxes and scores of the windows that pass every floor.
+
+        `planes` are a smoothed level of the pyramid, centred on the `middle` of the image.
+        """
         columns, rows = cells_of(self.window)
-        middle = pyramid.size[0] / 2, pyramid.size[1] / 2
+        across, down = planes.shape[2] - columns, planes.shape[1] - rows
+        width, height = self.window.object_size
+        left = middle[0] - (CELL * across + width) / 2 / scale
+        top = middle[1] - (CELL * down + height) / 2 / scale
+        grid = left, top, CELL / scale, width / scale, height / scale
         trees = self.places_, self.thresholds_, self.leaves_, self.floors_
-        found = [np.empty((0, 5))]
-        for scale in pyramid.scales(per_octave).tolist():
-            across = max(0, round((pyramid.size[0] * scale - width) / CELL)) + 2 * OVERHANG_CELLS
-            down = max(0, round((pyramid.size[1] * scale - height) / CELL)) + 2 * OVERHANG_CELLS
-            planes = image.planes(middle, 1 / scale, (columns + across, rows + down))
-            # The level is centred on the image, so the middle window is too.
-            left = middle[0] - (CELL * across + width) / 2 / scale
-            top = middle[1] - (CELL * down + height) / 2 / scale
-            grid = left, top, CELL / scale, width / scale, height / scale
-            found.append(_scan_level(planes, across + 1, down + 1, trees, grid))
-        return np.concatenate(found)
+        return _scan_level(planes, across + 1, down + 1, trees, grid, self.units)
 
     def usage(self) -> Array:
         """(CHANNELS, rows, columns): how much the trees lean on each cell."""
@@ -92,16 +93,11 @@ class Cascade(Component):
         np.add.at(usage, tuple(self.places_.T), np.ptp(self.leaves_, axis=1))
         return usage
 
-    def _check(self) -> None:
+    def check(self) -> None:
         """The kernel checks no index, and these arrays may come from a stranger's file."""
-        trees, limits = len(self.leaves_), (CHANNELS, *cells_of(self.window)[::-1])
-        shapes = self.places_.shape, self.thresholds_.shape, self.leaves_.shape
-        if (
-            shapes != ((trees, 3, 3), (trees, 3), (trees, 4))
-            or not 0 < len(self.floors_) <= trees
-            or not ((self.places_ >= 0) & (self.places_ < limits)).all()
-        ):
-            raise InputError("The model's trees do not fit its window. Copy or train it again.")
+        limits = CHANNELS, *cells_of(self.window)[::-1]
+        require(((self.places_ >= 0) & (self.places_ < limits)).all(), "trees inside the window")
+        require(0 < len(self.floors_) == len(self.leaves_) - self.dense_, "a floor for each tree")
 
 
 @kernel
@@ -191,14 +187,14 @@ def _dense_sums(
 
 @kernel
 def _scan_level(
-    planes: Array, across: int, down: int, trees: tuple[Array, ...], grid: tuple[float, ...]
+    planes: Array, across: int, down: int, trees: tuple[Array, ...], grid: tuple[float, ...], units: int
 ) -> Boxes:
     left, top, stride, width, height = grid
-    passed = run_cascade(smooth(planes), across, down, *trees)
+    passed = run_cascade(planes, across, down, *trees)
     boxes = np.empty((len(passed), 5))
     for index in range(len(passed)):
         boxes[index, 0] = left + stride * passed[index, 0]
         boxes[index, 1] = top + stride * passed[index, 1]
         boxes[index, 2], boxes[index, 3] = width, height
-        boxes[index, 4] = passed[index, 2] / UNITS
+        boxes[index, 4] = passed[index, 2] / units
     return boxes

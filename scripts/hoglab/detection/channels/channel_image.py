@@ -12,7 +12,7 @@ from hoglab.data.boxes import centres
 from hoglab.data.crops import resample
 from hoglab.data.images import to_grey
 from hoglab.detection.window import Window
-from hoglab.features.channels import CELL, CHANNELS, aggregate_channels, cut_channels
+from hoglab.features.channels import CELL, CHANNELS, Floors, aggregate_channels, cut_channels
 
 Point = tuple[float, float]
 
@@ -25,8 +25,9 @@ def cells_of(window: Window) -> Size:
 class ChannelImage:
     """Resamples grey for each pixel, and colour only for each cell, from the nearest halving."""
 
-    def __init__(self, image: Image) -> None:
-        self.pixels = image
+    def __init__(self, image: Image, floors: Floors) -> None:
+        self.pixels, self.floors = image, floors
+        self.size = image.shape[1], image.shape[0]
         self._colour = [image]
         self._grey = [to_grey(image)] if image.ndim == 3 else self._colour
 
@@ -38,7 +39,7 @@ class ChannelImage:
         columns, rows = cells
         grey = _warp(self._grey, centre, step, (CELL * columns + 2, CELL * rows + 2))
         colour = _warp(self._colour, centre, CELL * step, cells)
-        return aggregate_channels(grey, colour.reshape(rows, columns, -1))
+        return aggregate_channels(grey, colour.reshape(rows, columns, -1), self.floors)
 
     def windows(
         self,
@@ -63,7 +64,7 @@ class ChannelImage:
         for (fine, coarse), chosen in sharing.items():
             sources = _halving(self._grey, fine), _halving(self._colour, coarse)
             shrinks = 0.5**fine, 0.5**coarse
-            cut[chosen] = cut_channels(*sources, shrinks, places[chosen], columns, rows)
+            cut[chosen] = cut_channels(*sources, shrinks, places[chosen], columns, rows, self.floors)
         return cut
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.compiled import kernel
-from hoglab.component import Component
+from hoglab.component import Component, fitted, require
 from hoglab.neural.convnet import ConvNet, Layer, Trace
 from hoglab.neural.optimisers import Adam
 
@@ -21,25 +21,36 @@ USUAL_FAN_IN = 500
 
 @dataclass(kw_only=True, eq=False)
 class Network(Component):
+    layers_: list[Layer] = fitted()
+    mean_: Array = fitted("channels", dtype=np.float32)
+    gain_: Array = fitted("channels", dtype=np.float32)
+    weights_: list[Array] = fitted()
+    """As `ConvNet` lays them out."""
+
     def initialise(
         self, windows: Array, layers: Sequence[Layer], outputs: int, seed: int | list[int] = 0
     ) -> Self:
         """Random weights, for uint8 windows (N, channels, rows, columns) like these."""
         random = np.random.default_rng(seed)
-        self.layers_ = [tuple(layer) for layer in layers]
+        self.layers_ = list(layers)
         self.mean_ = windows.mean(axis=(0, 2, 3)).astype(np.float32)
         # One gain for all channels would drown the faint ones; one each would amplify noise.
         self.gain_ = 1 / np.maximum(windows.std(axis=(0, 2, 3)), 32).astype(np.float32)
-        depth, size = windows.shape[1], np.array(windows.shape[2:])
         self.weights_ = []
-        for layer in layers:
-            fan_in = layer.side**2 * depth
-            filters = random.standard_normal((fan_in, layer.filters), np.float32) / fan_in**0.5
-            self.weights_ += [filters, np.zeros(layer.filters, np.float32)]
-            depth, size = layer.filters, layer.output_size(size)
-        self.weights_.append(np.zeros((depth * size.prod(), outputs), np.float32))
-        self.weights_.append(np.zeros(outputs, np.float32))
+        for fan_in, units in self._matrix_shapes(windows.shape[1:], outputs):
+            matrix = random.standard_normal((fan_in, units), np.float32) / fan_in**0.5
+            self.weights_ += [matrix, np.zeros(units, np.float32)]
+        self.weights_[-2][:] = 0
         return self
+
+    def check_fit(self, window_shape: tuple[int, ...], outputs: int) -> None:
+        """Once loaded: refuse weights that are not for these windows and outputs."""
+        require(self.layers_ and np.min(self.layers_) > 0, "layers with a size")
+        matrices = self._matrix_shapes(window_shape, outputs)
+        shapes = [shape for matrix in matrices for shape in (matrix, matrix[1:])]
+        require([array.shape for array in self.weights_] == shapes, "weights that fit the layers")
+        require(all(array.dtype == np.float32 for array in self.weights_), "float32 weights")
+        require(len(self.mean_) == window_shape[0], "a mean for each channel")
 
     def optimiser(self) -> Adam:
         scales = [min(1, USUAL_FAN_IN / len(array)) ** 0.5 for array in self.weights_]
@@ -53,13 +64,17 @@ class Network(Component):
 
     def forward(self, windows: Array) -> tuple[Array, list[Trace]]:
         values = _standardise(np.ascontiguousarray(windows), self.mean_, self.gain_)
-        return self._convnet().forward(values)
+        return ConvNet(self.layers_, self.weights_).forward(values)
 
     def backward(self, gradient: Array, traces: list[Trace]) -> list[Array]:
-        return self._convnet().backward(gradient, traces)
+        return ConvNet(self.layers_, self.weights_).backward(gradient, traces)
 
-    def _convnet(self) -> ConvNet:
-        return ConvNet([Layer(*layer) for layer in self.layers_], self.weights_)
+    def _matrix_shapes(self, window_shape: tuple[int, ...], outputs: int) -> list[tuple[int, int]]:
+        depth, size, shapes = window_shape[0], np.array(window_shape[1:]), []
+        for layer in self.layers_:
+            shapes.append((layer.side**2 * depth, layer.filters))
+            depth, size = layer.filters, layer.output_size(size).clip(min=0)
+        return [*shapes, (depth * int(size.prod()), outputs)]
 
 
 @kernel
@@ -68,7 +83,7 @@ def _standardise(windows: Array, mean: Array, gain: Array) -> Array:
     count, depth, rows, columns = windows.shape
     values = np.empty((count, rows, columns, depth), np.float32)
     for window in range(count):
-        for k in range(min(depth, len(mean), len(gain))):
+        for k in range(depth):
             shift, scale = mean[k], gain[k]
             for y in range(rows):
                 for x in range(columns):

@@ -12,21 +12,21 @@ from hoglab.data.images import resize, to_grey
 from hoglab.data.photos import Photo
 from hoglab.datasets.training_set import TrainingSet
 
-OBJECTS_IN_A_PIECE = 300
-"""A piece's area, in smallest objects. A photo of up to twice this stays whole."""
+TILE_AREA = 300
+"""A tile's area, in smallest objects. A photo of up to twice this stays whole."""
 CACHE_BYTES = 600 * 2**20
-"""Room for decoded pieces. Those that do not fit are decoded each time."""
+"""Room for decoded tiles. Those that do not fit are decoded each time."""
 
 
 @dataclass(eq=False)
 class Tile:
     photo: Photo
-    """The file, with the piece's own size and boxes."""
+    """The file, with the tile's own size and boxes."""
     region: Array
     """Where it lies in the file, in whole pixels."""
     colour: bool
     cached_with: "list[Tile] | None" = None
-    """The pieces of the same file, which one decoding serves; None if there is no room."""
+    """The tiles of the same file, which one decoding serves; None if there is no room."""
     pixels: Image | None = None
 
     def read(self) -> Image:
@@ -34,8 +34,8 @@ class Tile:
         if self.pixels is not None:
             return self.pixels
         whole = self.photo.read()
-        for piece in self.cached_with or []:
-            piece.pixels = piece._cut(whole)
+        for tile in self.cached_with or []:
+            tile.pixels = tile._cut(whole)
         return self._cut(whole) if self.pixels is None else self.pixels
 
     def _cut(self, whole: Image) -> Image:
@@ -44,22 +44,22 @@ class Tile:
         return (part if self.colour else to_grey(part)).copy()
 
 
-def cut_up(training: TrainingSet, scale: float) -> list[Tile]:
-    """Pieces of all photos, shrunk by `scale`, in a random order. Nothing is decoded yet."""
-    random, shape = np.random.default_rng(0), training.shape
-    area = OBJECTS_IN_A_PIECE * shape.aspect * shape.min_size**2
+def cut_up(training: TrainingSet, scale: float, seed: int = 0) -> list[Tile]:
+    """Tiles of all photos, shrunk by `scale`, in a random order. Nothing is decoded yet."""
+    random, shape = np.random.default_rng(seed), training.shape
+    area = TILE_AREA * shape.aspect * shape.min_size**2
     depth = 3 if shape.colour else 1
     most = max(1, int(CACHE_BYTES / len(training.photos) / (depth * area * scale**2)))
-    pieces, used = [], 0
+    tiles, used = [], 0
     for index in random.permutation(len(training.photos)):
         photo = training.photos[index]
         regions = _regions(photo, area, most, random)
         own = [Tile(_within(photo, region, scale), region, shape.colour) for region in regions]
-        used += sum(depth * math.prod(piece.photo.size) for piece in own)
-        for piece in own:
-            piece.cached_with = own if used <= CACHE_BYTES else None
-        pieces += own
-    return pieces
+        used += sum(depth * math.prod(tile.photo.size) for tile in own)
+        for tile in own:
+            tile.cached_with = own if used <= CACHE_BYTES else None
+        tiles += own
+    return tiles
 
 
 def resized(photo: Photo, size: tuple[int, int]) -> Photo:
