@@ -5,6 +5,7 @@ SCORER_FOLDER = "<results>/{study}/work/scorers/{scorer}"
 ROUND = f"{SCORER_FOLDER}/round{{round_index}}.npz"
 MINED = f"{SCORER_FOLDER}/mined{{round_index}}-{{shard}}.npz"
 TRAINED = f"{SCORER_FOLDER}/trained.npz"
+ASSEMBLED = f"{SCORER_FOLDER}/assembled.npz"
 CHOICE = "<results>/{study}/work/choice.json"
 
 scorer = lambda w: plan(w).scorer(w.scorer)
@@ -13,6 +14,7 @@ tuned_scorers = lambda w: [name for name, entry in study(w).scorers.items() if e
 detector = first_of(
     each(BEST_MODEL, when=lambda w: study(w).model),
     each(ROUND, round_index=lambda w: plan(w).last_round(w.scorer)),
+    each(ASSEMBLED, when=lambda w: plan(w).has_stages(w.scorer)),
     TRAINED,
 )
 
@@ -163,7 +165,7 @@ rule mine_negatives:
         "../scripts/mine_negatives.py"
 
 
-# Train a scorer that does its own mining.
+# Train a scorer of the user's own, in one job.
 rule train_scorer:
     input:
         train=rules.audit_photos.output.train,

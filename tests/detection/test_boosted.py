@@ -79,14 +79,14 @@ def test_the_large_scorer_learns_under_shadows(tmp_path):
 
 def test_two_networks_differ_and_each_can_do_the_work(tmp_path):
     detector = train(photos(tmp_path, range(8), (20, 50)), (20, 50), networks=2)
-    verifier, held_out = detector.scorer.verifier_, photos(tmp_path, range(20, 40), (20, 50))
-    first, second = verifier.networks
+    refiner, held_out = detector.scorer.refiner_, photos(tmp_path, range(20, 40), (20, 50))
+    first, second = refiner.networks
     assert not np.allclose(first.weights_[0], second.weights_[0], atol=0.05)
-    for verifier.networks in ([first, second], [first], [second]):
+    for refiner.networks in ([first, second], [first], [second]):
         assert average_precision(detector, held_out) > 0.9
 
 
-def test_large_photos_of_tiny_objects_are_cut_into_pieces_that_keep_every_object(tmp_path):
+def test_large_photos_of_tiny_objects_are_cut_into_tiles_that_keep_every_object(tmp_path):
     image, corners = np.zeros((1500, 2000), np.uint8), [(0, 0), (30, 40), (1980, 700), (900, 1480)]
     for x, y in corners:
         image[y : y + 20, x : x + 20] = 255
@@ -94,11 +94,11 @@ def test_large_photos_of_tiny_objects_are_cut_into_pieces_that_keep_every_object
     boxes = np.array([[x, y, 20, 20] for x, y in corners], float)
     photo = Photo(tmp_path / "large.png", (2000, 1500), boxes, NO_BOXES)
     found = set()
-    for piece in cut_up(TrainingSet([photo], [], [ObjectShape(1, 20, 20)]), scale=0.5):
-        assert piece.read().shape == piece.photo.size[::-1] == (173, 173)
-        for x, y, width, height in piece.photo.boxes:
-            assert piece.read()[int(y + height / 2), int(x + width / 2)] == 255
-            found.add((round(piece.region[0] + 2 * x), round(piece.region[1] + 2 * y)))
+    for tile in cut_up(TrainingSet([photo], [], [ObjectShape(1, 20, 20)]), scale=0.5):
+        assert tile.read().shape == tile.photo.size[::-1] == (173, 173)
+        for x, y, width, height in tile.photo.boxes:
+            assert tile.read()[int(y + height / 2), int(x + width / 2)] == 255
+            found.add((round(tile.region[0] + 2 * x), round(tile.region[1] + 2 * y)))
     assert found == set(corners)
 
 

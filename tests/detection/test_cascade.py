@@ -4,13 +4,12 @@ import pytest
 from scipy.ndimage import correlate
 
 from hoglab.data.boxes import overlaps
-from hoglab.detection.channels.cascade import UNITS, Cascade, run_cascade, smooth
+from hoglab.detection.channels.cascade import Cascade, run_cascade, smooth
 from hoglab.detection.channels.channel_image import ChannelImage
+from hoglab.detection.channels.proposer import Proposer
 from hoglab.detection.nms import merge
-from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.window import Window
-from hoglab.errors import InputError
-from hoglab.features.channels import CHANNELS
+from hoglab.features.channels import CHANNELS, FLOORS
 
 WINDOW = Window(size=(16, 24), object_size=(10.0, 18.0))
 
@@ -20,7 +19,7 @@ def random_cascade(trees, floors):
     cascade = Cascade(window=WINDOW)
     cascade.places_ = random.integers((CHANNELS, 6, 4), size=(trees, 3, 3))
     cascade.thresholds_ = random.integers(40, 200, (trees, 3), np.uint8)
-    cascade.leaves_ = random.integers(-UNITS, UNITS, (trees, 4), np.int16)
+    cascade.leaves_ = random.integers(-128, 128, (trees, 4), np.int16)
     cascade.floors_ = np.array(floors, np.int32)
     return cascade
 
@@ -54,19 +53,19 @@ def test_the_kernel_matches_one_window_at_a_time():
 def test_a_scan_scores_each_box_as_a_window_cut_there_scores():
     noise = np.random.default_rng(2).integers(0, 256, (101, 87, 3), np.uint8)
     pixels = cv2.normalize(cv2.GaussianBlur(noise, (0, 0), 2), None, 0, 255, cv2.NORM_MINMAX)
-    cascade, image = random_cascade(20, [-9999]), ChannelImage(pixels)
-    found = cascade.scan(image, Pyramid(pixels, WINDOW, 15), per_octave=2)
+    cascade, image = random_cascade(20, [-9999]), ChannelImage(pixels, FLOORS)
+    found = Proposer(cascades=[cascade]).scan(image, 15, per_octave=2)
     inner = found[overlaps(found, np.array([[0, 0, 87, 101]]), "first")[:, 0] > 0.999]
-    cut = [running_sums(cascade, window)[-1] / UNITS for window in cascade.describe(image, inner)]
+    cut = [running_sums(cascade, window)[-1] / 128 for window in cascade.describe(image, inner)]
     assert len(np.unique(inner[:, 3])) >= 5
     assert np.mean(cut == inner[:, 4]) > 0.9
 
 
 def test_trees_that_look_outside_the_window_are_refused():
-    cascade, pixels = random_cascade(3, [0]), np.zeros((40, 40), np.uint8)
+    cascade = random_cascade(3, [0])
     cascade.places_[0, 0, 1] = 10**6
-    with pytest.raises(InputError, match="do not fit"):
-        cascade.scan(ChannelImage(pixels), Pyramid(pixels, WINDOW, 18), 2)
+    with pytest.raises(ValueError, match="inside the window"):
+        cascade.check()
 
 
 @pytest.mark.parametrize(("most", "sure"), [(0, -np.inf), (5, 1.5), (7, np.inf)])

@@ -3,7 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hoglab.detection.channels.network import Network
-from hoglab.detection.channels.refiner import corrected, offsets
+from hoglab.detection.channels.refiner import Refiner
 from hoglab.neural.convnet import Layer
 from hoglab.neural.optimisers import Adam
 
@@ -57,5 +57,6 @@ def test_adam_finds_the_bottom_of_a_bowl():
 
 def test_the_wanted_offsets_lead_to_the_true_box():
     anchors, boxes = np.array([[10.0, 20, 40, 100]]), np.array([[14.0, 11, 50, 90]])
-    outputs = np.hstack([[[0.7]], offsets(anchors, boxes)])
-    np.testing.assert_allclose(corrected(anchors, outputs), [[*boxes[0], 0.7]])
+    refiner = Refiner(window=None, networks=[])
+    outputs = np.hstack([[[0.7]], refiner.offsets(anchors, boxes)])
+    np.testing.assert_allclose(refiner.regressed(anchors, outputs), [[*boxes[0], 0.7]])

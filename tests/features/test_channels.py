@@ -5,9 +5,9 @@ from scipy.ndimage import correlate, map_coordinates
 from hoglab.features.channels import (
     BRIGHTNESS,
     CELL,
+    FLOORS,
     HUES,
     NO_HUE,
-    NOISE_FLOOR,
     aggregate_channels,
     mirrored,
     orientation_votes,
@@ -41,8 +41,10 @@ def test_gradient_channels_match_a_naive_version(size):
     votes = naive_votes(grey)
     np.testing.assert_allclose(orientation_votes(grey), votes, atol=0.02)
     energy = correlate(votes[-1], np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="nearest")
-    expected = np.minimum(180 * np.sqrt(votes / (energy + NOISE_FLOOR)), 255)
-    np.testing.assert_allclose(aggregate_channels(grey, colour)[:7], expected - 0.5, atol=0.6)
+    expected = np.minimum(180 * np.sqrt(votes / (energy + FLOORS[0])), 255)
+    np.testing.assert_allclose(
+        aggregate_channels(grey, colour, FLOORS)[:7], expected - 0.5, atol=0.6
+    )
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (1, 9, 3), (9, 1, 3), (40, 70, 1), (40, 70, 3)])
@@ -64,7 +66,7 @@ def test_colour_channels_match_their_formula():
     red, green, blue = colour.transpose(2, 0, 1).astype(float)
     luma = 0.299 * red + 0.587 * green + 0.114 * blue
     hues = NO_HUE + 256 * np.array([red - green, (red + green) / 2 - blue]) / (luma + 48)
-    planes = aggregate_channels(grey, colour)
+    planes = aggregate_channels(grey, colour, FLOORS)
     np.testing.assert_allclose(planes[BRIGHTNESS], luma, atol=0.51)
     np.testing.assert_allclose(planes[HUES], hues.clip(0, 255), atol=0.51)
 
@@ -72,10 +74,14 @@ def test_colour_channels_match_their_formula():
 def test_grey_equals_the_same_grey_in_three_channels():
     grey, colour = picture(5, 9)
     one = colour[:, :, :1].copy()
-    assert (aggregate_channels(grey, one) == aggregate_channels(grey, one.repeat(3, 2))).all()
+    assert (
+        aggregate_channels(grey, one, FLOORS) == aggregate_channels(grey, one.repeat(3, 2), FLOORS)
+    ).all()
 
 
 def test_mirroring_the_channels_equals_mirroring_the_image():
     grey, colour = picture(5, 9)
-    flipped = aggregate_channels(grey[:, ::-1].copy(), colour[:, ::-1].copy())
-    np.testing.assert_allclose(mirrored(aggregate_channels(grey, colour)[None])[0], flipped, atol=1)
+    flipped = aggregate_channels(grey[:, ::-1].copy(), colour[:, ::-1].copy(), FLOORS)
+    np.testing.assert_allclose(
+        mirrored(aggregate_channels(grey, colour, FLOORS)[None])[0], flipped, atol=1
+    )

@@ -48,7 +48,13 @@ def mirrored(windows: Array) -> Array:
 
 @kernel
 def cut_channels(
-    grey: Image, colour: Image, shrinks: tuple[float, float], places: Array, columns: int, rows: int, floors: Floors
+    grey: Image,
+    colour: Image,
+    shrinks: tuple[float, float],
+    places: Array,
+    columns: int,
+    rows: int,
+    floors: Floors,
 ) -> Array:
     """uint8 (N, CHANNELS, rows, columns) round many places of one image.
 

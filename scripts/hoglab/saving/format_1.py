@@ -75,3 +75,26 @@ def _mixture(saved: Saved) -> None:
 
 
 # The channels scorer
+
+
+@upgrades("detection/cascade")
+def _cascade(saved: Saved) -> None:
+    saved.values |= {"units": 128, "dense_": min(64, len(saved.values["leaves_"]) - 1)}
+
+
+@upgrades("detection/verifier")
+def _refiner(saved: Saved) -> None:
+    saved.name = "detection/refiner"
+    saved.values |= {"offset_unit": 1 / 8, "max_offset": 6.0, "cascade_weight": 0.5}
+    saved.values |= {"min_score": -4.0, "hopeless_score": -4.0, "merge_overlaps": (0.65, 0.45)}
+
+
+@upgrades("detection/channels")
+def _channels(saved: Saved) -> None:
+    values = saved.values
+    del values["window_"]  # The cascade has it too.
+    proposer = {"cascades": [values.pop("cascade_")], "overhang": 1, "merge_overlap": 0.55}
+    proposer |= {"sure_score": 2.0, "ration_area": 75.0}
+    values["proposer_"] = Saved("detection/proposer", proposer)
+    values["refiner_"] = values.pop("verifier_")
+    values |= {"channel_floors": (64.0, 48.0), "min_size_slack": 0.85}

@@ -2,6 +2,7 @@
 
 import json
 
+from hoglab.detection.channels.scorer import BoostedChannels
 from hoglab.detection.scorer import Scorer
 from hoglab.detection.window_scorer import WindowScorer
 from hoglab.model_file import load
@@ -36,6 +37,10 @@ class DetectPlan(Plan):
         """The index of the scorer's last round, if it is trained in rounds."""
         scorer = self.scorer(name)
         return [scorer.rounds - 1] if isinstance(scorer, WindowScorer) else []
+
+    def has_stages(self, name: str) -> bool:
+        """Whether it is `channels` itself. A user's subclass may have its own `train`."""
+        return type(self.scorer(name)) is BoostedChannels
 
     def varied(self) -> list[dict[str, str]]:
         """A row for each setting that `vary` gives a model."""

@@ -49,7 +49,9 @@ class AugmentedImage:
 class AugmentedImages:
     """An endless, repeatable series. Of every four, two show objects and two only background."""
 
-    def __init__(self, training: TrainingSet, finest_size: float, shadows: float, seed: int) -> None:
+    def __init__(
+        self, training: TrainingSet, finest_size: float, shadows: float, seed: int
+    ) -> None:
         """Detail is kept only as far as it shows in objects `finest_size` px high."""
         random = np.random.default_rng(seed)
         self.shape, self.shadows, self.seed = training.shape, shadows, seed

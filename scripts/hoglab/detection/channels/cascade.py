@@ -47,14 +47,18 @@ class Cascade(Component):
         smoothed = smooth(cut.reshape(-1, *cut.shape[2:])).reshape(cut.shape)
         return smoothed[:, :, BORDER_CELLS:-BORDER_CELLS, BORDER_CELLS:-BORDER_CELLS].copy()
 
-    def fit(self, positives: Array, negatives: Array, typical: Array, trees: int, seed: int) -> Self:
+    def fit(
+        self, positives: Array, negatives: Array, typical: Array, trees: int, seed: int
+    ) -> Self:
         """Learn from described windows. `typical` are random backgrounds, which set the floors.
 
         With few photos, floors set on positives would be too high: the trees know them all.
         """
         codes = np.concatenate([positives, negatives]).reshape(-1, positives[0].size)
         is_positive = np.arange(len(codes)) < len(positives)
-        forest = boost(codes, is_positive, trees=trees, depth=2, rate=0.5, feature_share=1 / 8, seed=seed)
+        forest = boost(
+            codes, is_positive, trees=trees, depth=2, rate=0.5, feature_share=1 / 8, seed=seed
+        )
         self.places_ = np.stack(np.unravel_index(forest.features, positives.shape[1:]), axis=-1)
         self.thresholds_ = forest.thresholds
         self.leaves_ = np.round(self.units * forest.leaves).astype(np.int16)
@@ -187,7 +191,12 @@ def _dense_sums(
 
 @kernel
 def _scan_level(
-    planes: Array, across: int, down: int, trees: tuple[Array, ...], grid: tuple[float, ...], units: int
+    planes: Array,
+    across: int,
+    down: int,
+    trees: tuple[Array, ...],
+    grid: tuple[float, ...],
+    units: int,
 ) -> Boxes:
     left, top, stride, width, height = grid
     passed = run_cascade(planes, across, down, *trees)

@@ -64,7 +64,9 @@ class ChannelImage:
         for (fine, coarse), chosen in sharing.items():
             sources = _halving(self._grey, fine), _halving(self._colour, coarse)
             shrinks = 0.5**fine, 0.5**coarse
-            cut[chosen] = cut_channels(*sources, shrinks, places[chosen], columns, rows, self.floors)
+            cut[chosen] = cut_channels(
+                *sources, shrinks, places[chosen], columns, rows, self.floors
+            )
         return cut
 
 
