@@ -46,7 +46,7 @@ MODELS = {
     "The top level": loading.Config,
     "Every study": study.Study,
     "A classify study": classify.ClassifyStudy,
-    "`train` and `test` of a classify study": classify.Source,
+    "`train`, `validation` and `test` of a classify study": classify.Source,
     "A table under `vectors`": vectors.Table,
     "`pixels`": vectors.Pixels,
     "`check_labels`": vectors.LabelCheck,

@@ -67,7 +67,10 @@ plan = lambda w: PLANS[w.study]
 study = lambda w: plan(w).study
 models = lambda w: plan(w).models
 shards = lambda w: range(study(w).shards)
+training_paths = lambda w: [path for one in study(w).training_sets() for path in one.paths()]
+test_paths = lambda w: [path for one in study(w).test_sets() for path in one.paths()]
 data_paths = lambda w: study(w).paths()
+has_test = lambda w: bool(study(w).test)
 is_trained = lambda w: bool(study(w).train)
 
 # Two jobs side by side waste less than one job on two threads, so none takes all the cores.
@@ -78,6 +81,7 @@ THREADS = lambda wildcards: MAX_THREADS or max(1, min(8, workflow.cores // 2))
 
 wildcard_constraints:
     study="|".join(map(re.escape, PLANS)),
+    part="train|validation|test",
     shard=r"\d+",
     feature="(?!fusion/)[^/]+",
     classifier="[^/.]+",

@@ -22,7 +22,6 @@ detector = first_of(
 wildcard_constraints:
     scorer=r"[^/]+",
     round_index=r"\d+",
-    part="validation|test",
 
 
 # Decode every image, list what cannot be used, and split the data.

@@ -1,6 +1,7 @@
 # Fusion, figures of merit, and the choice of a classify study's best model.
 
 members = lambda w: study(w).fusion.members
+tested_features = lambda w: plan(w).tested_features
 
 
 rule fuse_models:
@@ -29,13 +30,73 @@ rule fuse_models:
         "../scripts/fuse_models.py"
 
 
-rule compare_models:
+# Keep the model that validates best.
+rule choose_classifier:
     input:
         samples=rules.load_samples.output.samples,
         models=each(MODEL, model=models),
         outcomes=each(OUTCOME, model=models),
     output:
         model=BEST_MODEL,
+    log:
+        "<results>/{study}/logs/choose_classifier.log",
+    benchmark:
+        "<results>/{study}/benchmarks/choose_classifier.tsv"
+    wildcard_constraints:
+        study=studies("classify"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(600),
+        runtime=minutes(5),
+    params:
+        job=job("choose_classifier", "metric", models=models),
+    script:
+        "../scripts/choose_classifier.py"
+
+
+# Run every finished model, and every point of the sweeps, on the test set.
+rule score_tests:
+    input:
+        samples=rules.load_samples.output.samples,
+        test_samples=rules.load_test_samples.output.samples,
+        models=each(MODEL, model=models),
+        outcomes=each(OUTCOME, model=models),
+        trials=each(TRIALS, model=swept_models),
+        features=each(FEATURE, feature=tested_features),
+        vectors=each(VECTORS, feature=tested_features, shard=shards),
+        test_vectors=each(TEST_VECTORS, feature=tested_features, shard=shards),
+    output:
+        decisions="<results>/{study}/work/test-decisions.npz",
+        sweeps=TEST_SWEEPS,
+    log:
+        "<results>/{study}/logs/score_tests.log",
+    benchmark:
+        "<results>/{study}/benchmarks/score_tests.tsv"
+    wildcard_constraints:
+        study=studies("classify"),
+    conda:
+        ENVIRONMENT
+    threads: THREADS
+    resources:
+        mem_mb=memory(1000, per_input=1),
+        runtime=minutes(15, per_gigabyte=20),
+    params:
+        job=job(
+            "score_tests", "metric", models=models, swept=swept_models, features=tested_features
+        ),
+    script:
+        "../scripts/score_tests.py"
+
+
+rule compare_models:
+    input:
+        samples=rules.load_samples.output.samples,
+        test_samples=rules.load_test_samples.output.samples,
+        tested=rules.score_tests.output.decisions,
+        outcomes=each(OUTCOME, model=models),
+    output:
         metrics=METRICS,
         roc="<results>/{study}/tables/roc.csv",
         confusion="<results>/{study}/tables/confusion.csv",
@@ -61,6 +122,8 @@ rule compare_models:
 rule draw_classifiers:
     input:
         samples=rules.load_samples.output.samples,
+        test_samples=rules.load_test_samples.output.samples,
+        tested=rules.score_tests.output.decisions,
         models=each(MODEL, model=models),
         outcomes=each(OUTCOME, model=models),
         vectors=each(VECTORS, feature=used_features, shard=shards),
@@ -88,6 +151,8 @@ rule draw_classifiers:
 rule draw_comparison:
     input:
         samples=rules.load_samples.output.samples,
+        test_samples=rules.load_test_samples.output.samples,
+        tested=rules.score_tests.output.decisions,
         outcomes=each(OUTCOME, model=models),
         roc=rules.compare_models.output.roc,
         confusion=rules.compare_models.output.confusion,

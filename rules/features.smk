@@ -1,7 +1,9 @@
 # From images to vectors.
 
 FEATURE = "<results>/{study}/work/features/{feature}.npz"
-VECTORS = "<results>/{study}/work/vectors/{feature}/{shard}.npy"
+PART_VECTORS = "<results>/{study}/work/vectors/{part}/{feature}/{shard}.npy"
+VECTORS = fill(PART_VECTORS, part="train")
+TEST_VECTORS = fill(PART_VECTORS, part="test")
 
 feature = lambda w: plan(w).features[w.feature]
 used_features = lambda w: plan(w).used_features
@@ -67,16 +69,16 @@ rule fit_feature:
 
 rule extract_features:
     input:
-        samples=rules.load_samples.output.samples,
+        samples=SAMPLES,
         feature=FEATURE,
         parts=each(FEATURE, feature=parts),
-        part_vectors=each(VECTORS, feature=parts, shard=shards),
+        part_vectors=each(PART_VECTORS, feature=parts, shard=shards),
     output:
-        vectors=VECTORS,
+        vectors=PART_VECTORS,
     log:
-        "<results>/{study}/logs/extract_features/{feature}/{shard}.log",
+        "<results>/{study}/logs/extract_features/{part}/{feature}/{shard}.log",
     benchmark:
-        "<results>/{study}/benchmarks/extract_features/{feature}/{shard}.tsv"
+        "<results>/{study}/benchmarks/extract_features/{part}/{feature}/{shard}.tsv"
     wildcard_constraints:
         study=studies("classify"),
     conda:

@@ -1,6 +1,8 @@
 # Settings swept one at a time, and the models tuned by them.
 
 SWEEP = "<results>/{study}/tables/sweeps/{model}.csv"
+TRIALS = "<results>/{study}/work/sweeps/{model}.npz"
+TEST_SWEEPS = "<results>/{study}/work/test-sweeps.csv"
 
 swept_features = lambda w: plan(w).swept_features(w.feature)
 swept_models = lambda w: plan(w).swept_models
@@ -14,6 +16,7 @@ rule sweep_settings:
     output:
         model=fill(MODEL, model="{feature}/{classifier}.tuned"),
         outcome=fill(OUTCOME, model="{feature}/{classifier}.tuned"),
+        trials=fill(TRIALS, model="{feature}/{classifier}"),
         table=fill(SWEEP, model="{feature}/{classifier}"),
     log:
         "<results>/{study}/logs/sweep_settings/{feature}/{classifier}.log",
@@ -42,7 +45,10 @@ rule sweep_settings:
 
 rule draw_sweeps:
     input:
+        samples=rules.load_samples.output.samples,
+        test_samples=rules.load_test_samples.output.samples,
         sweeps=each(SWEEP, model=swept_models),
+        tested=TEST_SWEEPS,
         metrics=METRICS,
     output:
         figures=figures("sweeps", "Sweeps"),

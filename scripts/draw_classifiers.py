@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-folds = Folds.load(snakemake.input.samples)
-comparison = Comparison.load(folds, job, snakemake.input.outcomes)
+folds = Folds.load(snakemake.input.samples, snakemake.input.test_samples)
+comparison = Comparison.load(folds, job, snakemake.input.outcomes, snakemake.input.tested)
 section = Section("Classifiers", snakemake.output.figures)
 describe_best(section, comparison)
 show_merits(section, comparison, snakemake.input.metrics)

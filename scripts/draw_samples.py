@@ -2,23 +2,32 @@
 
 from typing import TYPE_CHECKING
 
-from pandas import DataFrame
+import pandas as pd
 
 from _job import start
 from hoglab.data.tables import write_table
+from hoglab.datasets.audit import Audit
+from hoglab.datasets.folds import Folds
 from hoglab.datasets.samples import Samples
+from hoglab.reporting.audit import show_checks
 from hoglab.reporting.samples import describe_samples, sample_columns
 from hoglab.reporting.section import Section
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-job = start(snakemake)
-samples = Samples.load(snakemake.input.samples)
-output = snakemake.output
-write_table(DataFrame(sample_columns(samples)), output.table)
-write_table(DataFrame(samples.audit["left_out"], columns=["file", "reason"]), output.left_out)
+start(snakemake)
+files, output = snakemake.input, snakemake.output
+samples, tests = Samples.load(files.samples), Samples.load(files.test_samples)
+folds, audit = Folds.load(files.samples, files.test_samples), Audit.load(files.test_samples)
+
+parts = [samples, tests] if "test" in folds.splits().values() else [samples]
+table = pd.concat(pd.DataFrame(sample_columns(part)) for part in parts)
+table["group"] = table["image"].map({item.source: item.group for item in audit.items})
+write_table(table, output.table)
+write_table(pd.DataFrame(audit.left_out, columns=["file", "reason"]), output.left_out)
 
 section = Section("Samples", output.figures)
-describe_samples(section, samples, output.table, output.left_out)
+describe_samples(section, samples, folds, output.table)
+show_checks(section, audit, output.left_out)
 section.save()

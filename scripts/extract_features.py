@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 job = start(snakemake)
 samples = Samples.load(snakemake.input.samples)
 views = load(snakemake.input.feature)
+if snakemake.wildcards.part == "test":  # The others serve only to validate.
+    views = views[:1]
 parts = shards_by_feature(snakemake.input.part_vectors)
 
 

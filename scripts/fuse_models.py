@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.classifiers.fusion import UNCALIBRATED, Fusion, are_alike, calibrate
-from hoglab.datasets.folds import SPLITS, Folds
+from hoglab.datasets.folds import Folds
 from hoglab.evaluation.outcome import Outcome
 from hoglab.model_file import load, save
 
@@ -25,5 +25,5 @@ fusion = Fusion(
     calibrations=[UNCALIBRATED if alike else calibrate(d["validation"], labels) for d in decisions],
 )
 save(fusion, snakemake.output.model)
-fused = {split: fusion.fuse([member[split] for member in decisions]) for split in SPLITS}
+fused = {split: fusion.fuse([member[split] for member in decisions]) for split in decisions[0]}
 Outcome(fused, {"members": job["members"], "calibrated": not alike}).save(snakemake.output.outcome)

@@ -41,5 +41,7 @@ model = ImageClassifier(
     classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
 )
 save(model, snakemake.output.model)
+save([fitted for _, fitted in sweep.trials], snakemake.output.trials)
+outcome.notes |= {"feature": winner, "points": [point for point, _ in sweep.trials]}
 outcome.save(snakemake.output.outcome)
 write_table(DataFrame(sweep.rows, columns=COLUMNS).round(6), snakemake.output.table)

@@ -25,4 +25,5 @@ model = ImageClassifier(
     classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
 )
 save(model, snakemake.output.model)
+outcome.notes["feature"] = snakemake.wildcards.feature
 outcome.save(snakemake.output.outcome)

@@ -6,6 +6,10 @@ from collections import Counter
 import numpy as np
 
 from hoglab.data.images import write_image
+from hoglab.datasets.audit import Audit
+from hoglab.datasets.samples import Samples
+from hoglab.datasets.sampling import load_test_samples, load_training_samples
+from hoglab.workflow.config.loading import load_config
 
 
 def write_stripes(folder, names=("across", "down"), count=24, side=24, seed=0):
@@ -25,3 +29,14 @@ def planned_jobs(output):
     """From Snakemake's output: how many jobs have each log, as `study/rule/wildcards`."""
     logs = re.findall(r"log: results/(\S+)/logs/(\S+)\.log", output)
     return Counter(f"{study}/{job}" for study, job in logs)
+
+
+def load_samples(folder, **keys):
+    """Run both data jobs of a classify study. Gives its training and test samples and its audit."""
+    study = {"name": "s", "task": "classify", "features": ["tiny"] * ("vectors" not in str(keys))}
+    config, _ = load_config({"data_dir": str(folder), "studies": [study | keys]})
+    job = config.studies[0].model_dump() | {"has_test": bool(config.studies[0].test)}
+    training, testing = folder / "work/train", folder / "work/test"
+    load_training_samples({key: job[key] for key in job if key != "test"}, training)
+    load_test_samples(job, training, testing)
+    return Samples.load(training), Samples.load(testing), Audit.load(testing)

@@ -18,6 +18,7 @@ slurm-init-seconds-before-status-checks: 10
 # A study's last jobs take seconds each, so they wait in the queue once, together.
 # Every rule that reads their outputs is in the group too, or the group would wait for itself.
 groups:
+  - choose_classifier=report
   - compare_models=report
   - draw_classifiers=report
   - draw_comparison=report
@@ -33,4 +34,5 @@ groups:
   - export_false_alarms=report
   - fuse_models=report
   - score_proposals=report
+  - score_tests=report
   - write_report=report

@@ -9,13 +9,11 @@ from hoglab.classifiers.fusion import UNCALIBRATED, Fusion
 from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.classifiers.svm import Svm
 from hoglab.data.images import read_image
-from hoglab.datasets.sampling import gather_samples
 from hoglab.errors import InputError
 from hoglab.features.intensity import Intensity
 from hoglab.features.precomputed import Precomputed
 from hoglab.model_file import load, save
-from hoglab.workflow.config.loading import load_config
-from small_studies import write_stripes
+from small_studies import load_samples, write_stripes
 
 RNG = np.random.default_rng(0)
 TABLES = {
@@ -25,10 +23,8 @@ TABLES = {
 
 
 def fused_model(folder, features, **keys):
-    """The mean of an SVM on each feature, the study's samples, and its test decisions."""
-    study = {"name": "s", "task": "classify"} | keys
-    config, _ = load_config({"data_dir": str(folder), "studies": [study]})
-    samples = gather_samples(config.studies[0].model_dump(), folder)
+    """The mean of an SVM on each feature, the study's test samples, and its decisions."""
+    samples, tests, _ = load_samples(folder, **keys)
     folds, members, decisions = samples.folds, [], []
     train, labels = samples.images(folds.fitting()), folds.labels[folds.fitting()]
     for feature in features:
@@ -36,11 +32,11 @@ def fused_model(folder, features, **keys):
         members.append(
             ImageClassifier(classes=folds.classes, feature=feature, classifier=svm, max_side=320)
         )
-        decisions.append(svm.decide(feature.transform(samples.images(folds.rows("test")))))
+        decisions.append(svm.decide(feature.transform(tests.images(tests.folds.rows("test")))))
     calibrations = [UNCALIBRATED] * len(members)
     fusion = Fusion(classes=folds.classes, members=members, rule="mean", calibrations=calibrations)
     save(fusion, folder / "model.npz")
-    return load(folder / "model.npz"), samples, np.mean(decisions, axis=0)
+    return load(folder / "model.npz"), tests, np.mean(decisions, axis=0)
 
 
 @pytest.fixture

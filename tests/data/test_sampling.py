@@ -10,13 +10,12 @@ from hoglab.data.images import read_image, write_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.box_crops import choose_crops
 from hoglab.datasets.folds import TEST
-from hoglab.datasets.sampling import gather_samples
 from hoglab.datasets.shards import Shards, shard_rows, write_shard
 from hoglab.datasets.splits import deal, join_groups
 from hoglab.errors import InputError
-from hoglab.workflow.config.loading import load_config
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.jobs import Sources
+from small_studies import load_samples
 
 
 def write_classes(folder, counts, seed=0):
@@ -28,9 +27,7 @@ def write_classes(folder, counts, seed=0):
 
 
 def gather(folder, **keys):
-    study = {"name": "s", "task": "classify", "train": {"images": "train"}, "features": ["tiny"]}
-    config, _ = load_config({"data_dir": str(folder), "studies": [study | keys]})
-    return gather_samples(config.studies[0].model_dump(), folder)
+    return load_samples(folder, **{"train": "train"} | keys)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -55,7 +52,7 @@ def test_twins_mirrors_and_copies_share_a_fold(tmp_path):
     for index in range(20):
         image = read_image(tmp_path / f"train/face/{index}.png")
         write_image(tmp_path / f"train/face/{index}-twin.png", cv2.flip(image, 1) + 9)
-    samples = gather(tmp_path, augment=2, validate_on="distorted")
+    samples, *_ = gather(tmp_path, augment=2, validate_on="distorted")
     folds = samples.folds
     origins = np.char.replace(samples.sources, "-twin", "")
     assert all(len(set(folds.fold[origins == origin])) == 1 for origin in origins)
@@ -65,26 +62,26 @@ def test_twins_mirrors_and_copies_share_a_fold(tmp_path):
     assert folds.fits.sum() == 3 * len(folds.rows("train")) == 3 * folds.validates.sum()
 
 
-def test_a_training_file_that_is_in_the_test_set_is_left_out(tmp_path):
+def test_a_test_file_that_is_in_the_training_set_is_left_out(tmp_path):
     write_classes(tmp_path / "train", {"a": 6, "b": 6})
     write_classes(tmp_path / "test", {"A": 2, "b": 2}, seed=1)
     shutil.copy(tmp_path / "train/a/3.png", tmp_path / "test/b/copy.png")
-    samples = gather(tmp_path, test={"images": "test"})
-    assert [len(samples.folds.rows(split)) for split in ("train", "test")] == [11, 5]
-    assert [file for file, _ in samples.audit["left_out"]] == [str(tmp_path / "train/a/3.png")]
+    samples, tests, audit = gather(tmp_path, test={"images": "test"})
+    assert [len(samples.sources), len(tests.sources)] == [12, 4]
+    assert [file for file, _ in audit.left_out] == [str(tmp_path / "test/b/copy.png")]
 
 
 def test_classes_can_be_chosen_capped_and_filtered(tmp_path):
     write_classes(tmp_path / "train", {"a": 12, "b": 12, "c": 12})
     source = {"images": "train", "classes": ["C", "a"], "per_class": 10, "exclude": ["0.PNG"]}
-    samples = gather(tmp_path, train=source)
+    samples, tests, _ = gather(tmp_path, train=source)
     expected = [str(tmp_path / f"train/{name}/{n}.png") for name in "ac" for n in range(1, 11)]
-    assert sorted(samples.sources) == sorted(expected)
+    assert sorted([*samples.sources, *tests.sources]) == sorted(expected)
 
 
 def test_a_class_smaller_than_the_folds_still_validates(tmp_path):
     write_classes(tmp_path / "train", {"a": 20, "b": 3})
-    folds = gather(tmp_path).folds
+    folds = gather(tmp_path)[0].folds
     assert all(set(folds.labels[folds.fitting(fold)]) == {0, 1} for fold, _ in folds.held_out())
 
 
@@ -110,9 +107,9 @@ def test_class_names_match_across_letter_case_and_unicode_forms(tmp_path):
     write_classes(tmp_path / "train", {"caf\u00e9": 6, "b": 6, "c": 6})
     write_classes(tmp_path / "test", {"Cafe\u0301": 2}, seed=1)
     train = {"images": "train", "classes": ["b", "B", "CAF\u00c9"]}
-    folds = gather(tmp_path, train=train, test="test").folds
+    folds = gather(tmp_path, train=train, test="test")[1].folds
     assert folds.classes == ["b", "caf\u00e9"]
-    assert folds.labels.tolist() == [0] * 6 + [1] * 8
+    assert folds.labels.tolist() == [1, 1]
 
 
 def test_folders_of_splits_are_not_taken_for_classes(tmp_path):
@@ -124,15 +121,15 @@ def test_folders_of_splits_are_not_taken_for_classes(tmp_path):
 
 def test_a_class_folder_without_images_is_listed(tmp_path):
     write_classes(tmp_path / "train", {"a": 6, "b": 6, "raw": 0})
-    assert [file for file, _ in gather(tmp_path).audit["left_out"]] == [str(tmp_path / "train/raw")]
+    assert [file for file, _ in gather(tmp_path)[2].left_out] == [str(tmp_path / "train/raw")]
 
 
 def test_unreadable_files_of_both_splits_are_named_at_once(tmp_path):
-    for split in ("train", "test"):
+    for split in ("train", "val"):
         write_classes(tmp_path / split, {"a": 3, "b": 3})
         (tmp_path / split / "a/1.png").write_bytes(b"")
-    with pytest.raises(InputError, match=r"(?s)train/a/1.png.*test/a/1.png"):
-        gather(tmp_path, test="test")
+    with pytest.raises(InputError, match=r"(?s)train/a/1.png.*val/a/1.png"):
+        gather(tmp_path, validation="val")
 
 
 def test_the_objects_of_unnamed_yolo_labels_are_the_positive_class(tmp_path):
@@ -140,7 +137,7 @@ def test_the_objects_of_unnamed_yolo_labels_are_the_positive_class(tmp_path):
     for index in range(8):
         (tmp_path / f"labels/{index}.txt").write_text("0 0.1 0.1 0.2 0.2")
     train = {"images": "photos", "boxes": "labels", "crop": [4, 4]}
-    assert gather(tmp_path, train=train).folds.classes == ["background", "0"]
+    assert gather(tmp_path, train=train)[0].folds.classes == ["background", "0"]
 
 
 def test_yolo_class_names_above_the_labels_are_watched(tmp_path):

@@ -9,7 +9,8 @@ from hoglab.classifiers.knn import NearestNeighbours
 from hoglab.classifiers.svm import Svm
 from hoglab.datasets.folds import TEST, Folds
 from hoglab.evaluation.sweeps import Point, Sweep, classifier_points
-from hoglab.evaluation.validation import Validator
+from hoglab.evaluation.validation import FoldMatrix, Validator
+from hoglab.model_file import load, save
 
 RNG = np.random.default_rng(0)
 LABELS = RNG.integers(2, size=160)
@@ -29,10 +30,10 @@ def test_validation_equals_fitting_each_fold_afresh(classifier):
         seen, held = ~np.isin(FOLDS.fold, [fold, TEST]), FOLDS.fold == fold
         model = replace(classifier).fit(VECTORS[seen], LABELS[seen])
         expected[held] = model.decision_function(VECTORS[held])
-    for split in ("validation", "test"):
-        np.testing.assert_allclose(outcome.decisions[split], expected[FOLDS.rows(split)], atol=0.02)
+    validated = expected[FOLDS.rows("validation")]
+    np.testing.assert_allclose(outcome.decisions["validation"], validated, atol=0.02)
     saved = classifier.decision_function(VECTORS[FOLDS.rows("test")])
-    np.testing.assert_allclose(saved, outcome.decisions["test"], atol=1e-4)
+    np.testing.assert_allclose(saved, expected[FOLDS.rows("test")], atol=0.02)
 
 
 def sweep(classifier, points, vectors=VECTORS, folds=FOLDS):
@@ -51,6 +52,17 @@ def test_test_data_changes_neither_the_choice_nor_the_model():
     one, other = sweep(Svm(), points)[1][1], sweep(Svm(), points, spoiled, flipped)[1][1]
     assert one.spec() == other.spec()
     np.testing.assert_allclose(one.weights_, other.weights_, atol=1e-5)
+
+
+@pytest.mark.parametrize("classifier", [Svm(), Svm(kernel="rbf"), NearestNeighbours()], ids=repr)
+def test_a_saved_sweep_decides_on_new_vectors_as_whole_models_do(classifier, tmp_path):
+    runner, _ = sweep(classifier, classifier_points("plain", {"pca": [2, 4, None]}))
+    save([fitted for _, fitted in runner.trials], tmp_path / "trials.npz")
+    trials, unseen, seen = load(tmp_path / "trials.npz"), VECTORS[:20] + 1, FOLDS.fitting()
+    decided = FoldMatrix(VECTORS, FOLDS).decide_unseen(trials, unseen)
+    for pca, decisions in zip([None, 4, 2], decided, strict=True):
+        whole = replace(classifier, pca=pca).fit(VECTORS[seen], LABELS[seen])
+        np.testing.assert_allclose(decisions, whole.decision_function(unseen), atol=0.02)
 
 
 def test_an_impossible_point_loses_no_other():

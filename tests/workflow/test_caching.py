@@ -25,8 +25,9 @@ STUDIES = [
         "name": "two",
         "task": "classify",
         "train": {"images": "two"},
+        "test": {"images": "two-test"},
         "features": ["intensity"],
-        "classifiers": ["knn"],
+        "classifiers": {"knn": {"sweep": {"k": [1, 3]}}},
     },
 ]
 
@@ -40,6 +41,7 @@ def folder(tmp_path_factory, run_workflow):
     shutil.copy(root / "Snakefile", folder / "workflow")
     write_stripes(folder / "one")
     write_stripes(folder / "two", seed=1)
+    write_stripes(folder / "two-test", seed=2)
     run_workflow(folder, STUDIES, root=folder / "workflow")
     return folder
 
@@ -67,7 +69,8 @@ def edited(path, extra=b"\n# edited\n", older=False):
 
 
 def fitting(jobs):
-    return {job for job in jobs if not any(word in job for word in ("draw", "write", "compare"))}
+    later = ("draw", "write", "compare", "choose", "test")
+    return {job for job in jobs if not any(word in job for word in later)}
 
 
 def test_a_second_run_does_nothing(folder, run_workflow):
@@ -97,7 +100,7 @@ def test_editing_the_hog_code_rebuilds_only_what_uses_hog(folder, jobs):
     with edited(folder / "workflow/scripts/hoglab/features/hog.py"):
         planned = jobs()
     assert fitting(planned) == {
-        *("one/fit_feature/hog", "one/extract_features/hog/0", "one/fit_pca/hog"),
+        *("one/fit_feature/hog", "one/extract_features/train/hog/0", "one/fit_pca/hog"),
         *("one/train_classifier/hog/svm", "one/train_classifier/hog/gmm"),
     }
     assert not any(job.startswith("two/") for job in planned)
@@ -114,6 +117,15 @@ def test_editing_one_image_in_a_subfolder_rebuilds_only_its_study(folder, jobs, 
         planned = jobs()
     assert {"two/load_samples", "two/train_classifier/intensity/knn"} <= planned
     assert not any(job.startswith("one/") for job in planned)
+
+
+def test_editing_test_data_trains_sweeps_and_chooses_nothing(folder, jobs):
+    with edited(folder / "two-test/down/0.png"):
+        planned = {job for job in jobs() if "draw" not in job}
+    assert planned == {
+        *("two/load_test_samples", "two/extract_features/test/intensity/0", "two/score_tests"),
+        *("two/compare_models", "two/write_report"),
+    }
 
 
 def test_junk_beside_the_images_changes_nothing(folder, jobs):

@@ -1,7 +1,12 @@
-"""From a classify study's sources to its samples: checked, split, and with copies added."""
+"""From a classify study's sources to its samples: checked, split, and with copies added.
+
+`study` holds the data keys of the study's config. Each function fills a folder for later jobs.
+"""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,70 +15,112 @@ import numpy as np
 from hoglab.arrays import Array
 from hoglab.data.files import natural_key
 from hoglab.data.text import name_key
-from hoglab.datasets.folds import TEST, Folds
-from hoglab.datasets.samples import PIXELS_FILE, Samples, map_pixels, stored_image
+from hoglab.datasets.audit import Audit
+from hoglab.datasets.folds import NEVER_HELD_OUT, TEST, Folds
+from hoglab.datasets.groups import assign_groups
+from hoglab.datasets.items import Item
+from hoglab.datasets.samples import Samples
 from hoglab.datasets.sources import BACKGROUND, Entry, SourceReader
-from hoglab.datasets.splits import deal, join_groups, look_alikes, thumbnail
+from hoglab.datasets.splits import deal
 from hoglab.datasets.vector_sources import check_column_order
 from hoglab.errors import InputError, nearest_hint
 
+Study = dict[str, Any]
+
+PIXEL_FILE = "pixels.bin"
+SET_ASIDE = "set-aside"
+"""The folder, among the training samples, of those that stand in where there is no `test`."""
 _SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|without|garb|other|false$|no$|-1$|0$)")
 
 
-def gather_samples(study: dict[str, Any], folder: Path) -> Samples:
-    """`study` holds the data keys of a classify study. The pixels are written into `folder`."""
-    check_column_order(filter(None, [study["train"], study["test"]]))
-    with (folder / PIXELS_FILE).open("wb") as store:
-        reader = SourceReader(store, study["max_side"])
-        train, test = _read_both(reader, study)
-    pixels = map_pixels(folder)
-
+def load_training_samples(study: Study, folder: Path) -> Samples:
+    """Of the test set, this knows only whether there is one: `study["has_test"]`."""
+    audit = Audit(study["near_duplicates"])
+    train, validation = _read(study, ("train", "validation"), audit, folder)
     classes = _ordered_classes(train, study["positive"])
-    train = _without_test_twins(train, test, reader.left_out)
-    entries = train + test
-    _check_widths(entries)
-    labels = _labels(entries, classes)
-    training_labels = labels[: len(train)]
-    _check_class_sizes(classes, training_labels, np.arange(len(train)))
-    groups = _groups(train, training_labels, pixels, study["near_duplicates"])
-    fold = np.full(len(entries), TEST)
-    fold[: len(train)] = _split(groups, training_labels, study)
-    _check_class_sizes(classes, labels[fold != TEST], fold[fold != TEST])
+    names = {"train": study["train"]["name"], "validation": "validation", "test": "test"}
+    items = _items_of(train)
+    assign_groups(items, audit.near_duplicates)
+    if validation:
+        names["validation"] = names["test"] = study["validation"]["name"]
+        audit.assign(items, names["train"])
+        validation = _admit(validation, study["validation"], classes, audit)
+        _check_widths(validation, {key: len(row) for key, row in train[0].vectors.items()})
+        entries = train + validation
+        fold = np.repeat([NEVER_HELD_OUT, 0], [len(train), len(validation)])
+        set_aside = validation
+    else:
+        fold = _split(train, _labels(train, classes), study)
+        set_aside = [entry for entry, part in zip(train, fold, strict=True) if part == TEST]
+        entries = [entry for entry, part in zip(train, fold, strict=True) if part != TEST]
+        fold = fold[fold != TEST]
+        audit.assign(_items_of(entries), names["train"])
+        audit.assign(_items_of(set_aside), names["test"])
+        _check_class_sizes(classes, _labels(entries, classes), fold)
 
-    rows, distortions, folds = _with_copies(Folds.plain(classes, labels, fold), study)
-    audit = {
-        "left_out": reader.left_out,
-        "contradictions": _contradictions(entries),
-        "groups": len(np.unique(groups)),
-        "grouped": len(groups),
-        "seeded_test": not test,
-    }
-    return Samples(
-        folds=folds,
-        sources=np.array([entry.source for entry in entries])[rows],
-        places=np.array([entry.place for entry in entries])[rows],
-        distortions=distortions,
-        pixels=pixels,
-        may_mirror=study["mirror"],
-        tables={key: np.stack([entries[r].vectors[key] for r in rows]) for key in train[0].vectors},
-        pixel_layout=study["train"]["pixels"],
-        audit=audit,
-    )
+    if not study["has_test"]:
+        _as_samples(set_aside, TEST, classes, names, study, folder).save(folder / SET_ASIDE)
+    samples = _with_copies(_as_samples(entries, fold, classes, names, study, folder), study)
+    samples.save(folder)
+    audit.save(folder)
+    return samples
 
 
-def _read_both(reader: SourceReader, study: dict[str, Any]) -> list[list[Entry]]:
-    """The training and the test entries, or one error that names the faults of both."""
-    both, faults = [], []
-    for number, key in enumerate(("train", "test")):
-        rng, source = np.random.default_rng([study["seed"], number]), study[key]
-        may_mirror = study["mirror"] and key == "train"
-        try:
-            both.append(reader.read(source, may_mirror, rng) if source else [])
-        except InputError as error:
-            faults.append(f"{key}: {error}")
+def load_test_samples(study: Study, training: Path, folder: Path) -> Samples:
+    """`training` is the folder that `load_training_samples` filled."""
+    audit = Audit.load(training)
+    if source := study["test"]:
+        trained = Samples.load(training)
+        classes, names = trained.folds.classes, trained.folds.names | {"test": source["name"]}
+        entries = _admit(_read(study, ["test"], audit, folder)[0], source, classes, audit)
+        _check_widths(entries, {key: table.shape[1] for key, table in trained.tables.items()})
+        samples = _as_samples(entries, TEST, classes, names, study, folder)
+    else:
+        samples = Samples.load(training / SET_ASIDE)
+    samples.save(folder)
+    audit.save(folder)
+    return samples
+
+
+def _read(study: Study, keys: Iterable[str], audit: Audit, folder: Path) -> list[list[Entry]]:
+    """The entries of each of these sources, or one error that names the faults of all."""
+    check_column_order(filter(None, (study[key] for key in dict.fromkeys(["train", *keys]))))
+    folder.mkdir(parents=True, exist_ok=True)
+    entries, faults = [], []
+    with (folder / PIXEL_FILE).open("wb") as store:
+        reader = SourceReader(audit, store, study["max_side"])
+        for key in keys:
+            rng = np.random.default_rng([study["seed"], ("train", "test", "validation").index(key)])
+            may_mirror = key == "train" and study["mirror"]
+            try:
+                entries.append(reader.read(study[key], may_mirror, rng) if study[key] else [])
+            except InputError as error:
+                faults.append(f"{key}: {error}")
     if faults:
         raise InputError("\n".join(faults))
-    return both
+    return entries
+
+
+def _admit(
+    entries: list[Entry], source: dict[str, Any], classes: list[str], audit: Audit
+) -> list[Entry]:
+    """The entries of a given validation or test set that can judge a model."""
+    known = set(map(name_key, classes))
+    for entry in entries:
+        if name_key(entry.class_name) not in known:
+            raise InputError(
+                f"{source['name']}: {entry.item.source} is of class '{entry.class_name}', which "
+                "has no training samples. Rename it, or list `classes`. "
+                f"{nearest_hint(entry.class_name, classes)}"
+            )
+    items = audit.without_copies(_items_of(entries), audit.items, source["name"])
+    assign_groups(items, audit.near_duplicates)
+    audit.assign(items, source["name"])
+    return [entry for entry in entries if entry.item.split]
+
+
+def _items_of(entries: Sequence[Entry]) -> list[Item]:
+    return list(dict.fromkeys(entry.item for entry in entries))
 
 
 def _ordered_classes(entries: list[Entry], positive: str | None) -> list[str]:
@@ -101,67 +148,28 @@ def _sounds_positive(name: str) -> tuple[bool, bool]:
 
 def _labels(entries: list[Entry], classes: list[str]) -> Array:
     label_of = {name_key(name): label for label, name in enumerate(classes)}
-    for entry in entries:
-        if name_key(entry.class_name) not in label_of:
-            raise InputError(
-                f"test: {entry.source} is of class '{entry.class_name}', which has no training "
-                f"samples. Rename it, or list `classes`. {nearest_hint(entry.class_name, classes)}"
-            )
     return np.array([label_of[name_key(entry.class_name)] for entry in entries], int)
 
 
-def _without_test_twins(
-    train: list[Entry], test: list[Entry], left_out: list[tuple[str, str]]
-) -> list[Entry]:
-    twins = {entry.digest: entry.source for entry in test}
-    dropped = {entry.source: twins[entry.digest] for entry in train if entry.digest in twins}
-    left_out += [(source, f"identical to the test's {twin}") for source, twin in dropped.items()]
-    kept = [entry for entry in train if entry.digest not in twins]
-    if not kept:
+def _groups(entries: list[Entry]) -> Array:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(entry.item.group, len(numbers)) for entry in entries], int)
+
+
+def _check_widths(entries: list[Entry], trained: dict[str, int]) -> None:
+    widths = {key: len(row) for key, row in entries[0].vectors.items()}
+    if widths != trained:
         raise InputError(
-            "test: every training sample is in the test set too. "
-            "Remove `test` to get a seeded split, or point it at other data."
-        )
-    return kept
-
-
-def _contradictions(entries: list[Entry]) -> list[list[str]]:
-    """Identical files that are filed under different classes."""
-    by_content: dict[str, dict[str, str]] = defaultdict(dict)
-    for entry in entries:
-        by_content[entry.digest].setdefault(entry.source, name_key(entry.class_name))
-    return [list(files) for files in by_content.values() if len(set(files.values())) > 1]
-
-
-def _check_widths(entries: list[Entry]) -> None:
-    first, last = (
-        {key: len(row) for key, row in e.vectors.items()} for e in (entries[0], entries[-1])
-    )
-    if first != last:
-        raise InputError(
-            f"vectors: the training features have the widths {first}, and the test's {last}. "
-            "Give both the same features."
+            f"vectors: the training features have the widths {trained}, and those of "
+            f"{entries[0].item.split} have {widths}. Give both the same features."
         )
 
 
-def _groups(entries: list[Entry], labels: Array, pixels: Array, correlation: float | None) -> Array:
-    groupings = [np.array([getattr(e, key) for e in entries]) for key in ("group", "digest")]
-    whole_images = len({entry.source for entry in entries}) == len(entries)
-    if correlation and whole_images and len(pixels):
-        thumbnails = np.array([thumbnail(stored_image(pixels, entry.place)) for entry in entries])
-        alike = np.empty(len(entries), int)
-        for label in np.unique(labels):
-            own = labels == label
-            alike[own] = label * len(entries) + look_alikes(thumbnails[own], correlation)
-        groupings.append(alike)
-    return join_groups(*groupings)
-
-
-def _split(groups: Array, labels: Array, study: dict[str, Any]) -> Array:
-    rng = np.random.default_rng([study["seed"], 2])
+def _split(entries: list[Entry], labels: Array, study: Study) -> Array:
+    rng, groups = np.random.default_rng([study["seed"], 2]), _groups(entries)
     fold = np.full(len(groups), TEST)
     training = np.ones(len(groups), bool)
-    if not study["test"]:
+    if not study["has_test"]:
         training = deal(groups, labels, [1 - study["test_share"], study["test_share"]], rng) == 0
     fold[training] = deal(groups[training], labels[training], [1] * study["folds"], rng)
     return fold
@@ -178,21 +186,52 @@ def _check_class_sizes(classes: list[str], labels: Array, parts: Array) -> None:
         )
 
 
-def _with_copies(plain: Folds, study: dict[str, Any]) -> tuple[Array, Array, Folds]:
-    """Rows for the originals, then for distorted copies to train on, then to validate on."""
-    count, training = len(plain.labels), plain.fitting()
-    extra = np.tile(training, study["augment"])
-    checks = training if study["validate_on"] == "distorted" else training[:0]
+def _as_samples(
+    entries: list[Entry],
+    fold: Array | int,
+    classes: list[str],
+    names: dict[str, str],
+    study: Study,
+    folder: Path,
+) -> Samples:
+    folds = Folds.plain(classes, _labels(entries, classes), np.full(len(entries), fold))
+    return Samples(
+        folds=replace(folds, groups=_groups(entries), names=names),
+        sources=np.array([entry.item.source for entry in entries]),
+        places=np.array([entry.place for entry in entries]),
+        distortions=np.zeros(len(entries), int),
+        pixel_file=folder / PIXEL_FILE,
+        max_side=study["max_side"],
+        tables={key: np.stack([e.vectors[key] for e in entries]) for key in entries[0].vectors},
+        pixel_layout=study["train"]["pixels"],
+    )
+
+
+def _with_copies(samples: Samples, study: Study) -> Samples:
+    """The originals, then distorted copies to train on, then any to validate on."""
+    plain, count = samples.folds, len(samples.sources)
+    extra = np.tile(plain.fitting(), study["augment"])
+    checks = plain.rows("validation") if study["validate_on"] == "distorted" else extra[:0]
+    if not len(extra) and not len(checks):
+        return samples
     rows = np.concatenate([np.arange(count), extra, checks])
     number = np.arange(len(rows))
     is_copy, is_check = number >= count, number >= count + len(extra)
-    folds = Folds(
-        plain.classes,
-        plain.labels[rows],
-        plain.fold[rows],
+    folds = replace(
+        plain,
+        labels=plain.labels[rows],
+        fold=plain.fold[rows],
+        groups=plain.groups[rows],
         fits=plain.fits[rows] & ~is_check,
         validates=is_check if len(checks) else plain.validates[rows] & ~is_copy,
         is_copy=is_copy,
     )
-    # The seeds do not depend on the size of the test set.
-    return rows, np.where(is_copy, (study["seed"] << 32) + number - count + 1, 0), folds
+    return replace(
+        samples,
+        folds=folds,
+        sources=samples.sources[rows],
+        places=samples.places[rows],
+        distortions=np.where(is_copy, (study["seed"] << 32) + number - count + 1, 0),
+        may_mirror=study["mirror"],
+        tables={key: table[rows] for key, table in samples.tables.items()},
+    )

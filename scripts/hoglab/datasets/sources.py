@@ -1,6 +1,7 @@
-"""Reading a classify study's `train` or `test` source: class folders, boxes or vectors."""
+"""Reading one set of a classify study: labelled images, crops of boxes, or vectors."""
 
 import hashlib
+import os
 from collections import defaultdict
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -13,56 +14,75 @@ from hoglab.arrays import Array, Image
 from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.crops import cut_window
 from hoglab.data.files import is_junk, list_images
-from hoglab.data.inspection import inspect_each
 from hoglab.data.samples import limit_size
 from hoglab.data.text import name_key
+from hoglab.datasets.audit import Audit
 from hoglab.datasets.box_crops import Crop, choose_crops
+from hoglab.datasets.items import Item, name_below
 from hoglab.datasets.photo_sources import check_one_class
+from hoglab.datasets.samples import IN_ITS_FILE
 from hoglab.datasets.vector_sources import read_vector_source
 from hoglab.errors import InputError, nearest_hint
 
 BACKGROUND = "background"
 STRETCHES_OF_A_CLIP = 10
+QUICK_TO_DECODE = range(64 * 64, 1_000_000)
+"""Pixels. Opening a smaller file costs more than describing it, and so does decoding a larger."""
 _SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
 @dataclass
 class Entry:
-    """One sample, before the split."""
+    """One sample, before the split. Crops of one photo share their item."""
 
-    source: str
+    item: Item
     class_name: str
-    digest: str
-    """Of its content, or of the photo that it was cut from."""
-    group: str
     place: tuple[int, ...] = (0, 0, 0, 1)
+    """As in `Samples.places`."""
     vectors: dict[str, Array] = field(default_factory=dict)
 
 
 @dataclass
 class SourceReader:
-    """Decodes each file once, and appends its pixels to `store`."""
+    """Decodes each file once, and appends the pixels that are worth keeping to `store`."""
 
+    audit: Audit
     store: BinaryIO
     max_side: int | None
-    left_out: list[tuple[str, str]] = field(default_factory=list)
 
     def read(
         self, source: dict[str, Any], may_mirror: bool, rng: np.random.Generator
     ) -> list[Entry]:
-        if source["vectors"]:
-            return self._vectors(source)
         if source["boxes"]:
-            return self._crops(source, may_mirror, rng)
-        return self._class_folders(source)
+            entries = self._crops(source, may_mirror, rng)
+        else:
+            entries = self._images(source) if source["images"] else self._vectors(source)
+        for entry in entries:
+            entry.item.classes = sorted({*entry.item.classes, name_key(entry.class_name)})
+        return entries
 
-    def _class_folders(self, source: dict[str, Any]) -> list[Entry]:
+    def _images(self, source: dict[str, Any]) -> list[Entry]:
+        root = Path(source["images"])
+        by_class = self._class_folders(source)
+        class_of = {
+            path: name
+            for name in _chosen_classes(list(by_class), source, str(root))
+            for path in by_class[name][: source["per_class"]]
+        }
+        names = {path: name_below(path, root / name) for path, name in class_of.items()}
+        decoded = self.audit.inspect(names, lambda _, image: limit_size(image, self.max_side))
+        return [
+            Entry(item, name, self._keep(image, item.size[0] * item.size[1] in QUICK_TO_DECODE))
+            for (item, image), name in zip(decoded, class_of.values(), strict=True)
+        ]
+
+    def _class_folders(self, source: dict[str, Any]) -> dict[str, list[Path]]:
         root = Path(source["images"])
         by_class = defaultdict(list)
         for path in list_images(root):
             parts = path.relative_to(root).parts
             if len(parts) == 1:
-                self.left_out.append((str(path), "it is in no class's folder"))
+                self.audit.leave_out(path, "it is in no class's folder")
             elif not _is_excluded(path, source):
                 by_class[parts[0]].append(path)
         if not by_class:
@@ -72,21 +92,17 @@ class SourceReader:
                 f"{root} holds the folders {', '.join(by_class)}, which are splits and not "
                 "classes. Give `train` and `test` each their own."
             )
-        self.left_out += [
-            (str(folder), "this folder holds no usable images, so it is not a class")
-            for folder in sorted(root.iterdir())
-            if folder.is_dir() and not is_junk(folder.name) and folder.name not in by_class
-        ]
-        class_of = {
-            path: name
-            for name in _chosen_classes(list(by_class), source, str(root))
-            for path in by_class[name][: source["per_class"]]
-        }
-        decoded = inspect_each(list(class_of), lambda _, image: limit_size(image, self.max_side))
-        return [
-            Entry(str(f.path), class_of[f.path], f.digest, f.digest, self._keep(image))
-            for f, image in decoded
-        ]
+        for folder in sorted(root.iterdir()):
+            if folder.is_dir() and not is_junk(folder.name) and folder.name not in by_class:
+                reason = "this folder holds no usable images, so it is not a class"
+                self.audit.leave_out(folder, reason)
+        for name in by_class:
+            if (shown := os.fsencode(name).decode(errors="replace")) != name:
+                raise InputError(
+                    f"{root / shown}: the name of this class's folder is not UTF-8 text, as "
+                    "happens when an archive from another system is unpacked. Rename the folder."
+                )
+        return by_class
 
     def _crops(
         self, source: dict[str, Any], may_mirror: bool, rng: np.random.Generator
@@ -95,7 +111,7 @@ class SourceReader:
             source["images"], source["boxes"], source["class_name"], source["unlisted"]
         )
         check_one_class(labelled, source["boxes"])
-        self.left_out += [(str(file), reason) for file, reason in labelled.left_out]
+        self.audit.left_out += labelled.left_out
         photos = [photo for photo in labelled.photos if not _is_excluded(photo.path, source)]
         size = source["crop"]
         crops: dict[Path, list[Crop]] = {photo.path: [] for photo in photos}
@@ -107,13 +123,14 @@ class SourceReader:
             return [cut_window(image, window, size)[:, ::step] for window, step in steps]
 
         entries = []
-        for index, (facts, windows) in enumerate(inspect_each(list(crops), cut)):
-            stretch = index * STRETCHES_OF_A_CLIP // len(photos)
-            group = f"stretch {stretch}" if labelled.is_sequence else facts.digest
-            for crop, window in zip(crops[facts.path], windows, strict=True):
+        names = {path: name_below(path, source["images"]) for path in crops}
+        for index, (item, windows) in enumerate(self.audit.inspect(names, cut)):
+            item.has_boxes = True
+            if labelled.is_sequence:
+                item.clip = f"stretch {index * STRETCHES_OF_A_CLIP // len(photos)}"
+            for crop, window in zip(crops[Path(item.source)], windows, strict=True):
                 name = labelled.classes[0] if crop.is_object else BACKGROUND
-                place = self._keep(limit_size(window, self.max_side))
-                entries.append(Entry(str(facts.path), name, facts.digest, group, place))
+                entries.append(Entry(item, name, self._keep(limit_size(window, self.max_side))))
         return entries
 
     def _vectors(self, source: dict[str, Any]) -> list[Entry]:
@@ -129,17 +146,19 @@ class SourceReader:
                 vectors = {key: table[row].astype(np.float32) for key, table in tables.items()}
                 content = b"".join(vectors[key].tobytes() for key in sorted(vectors))
                 digest = hashlib.sha256(content).hexdigest()
-                place = f"{origin}, row {row - start + 1}"
-                entry = Entry(place, name, digest, digest, vectors=vectors)
+                item = Item(f"{origin}, row {row - start + 1}", digest, digest)
+                entries.append(Entry(item, name, vectors=vectors))
                 if images is not None:
-                    entry.place = self._keep(images[row])
-                entries.append(entry)
+                    item.thumbnail, entries[-1].place = images[row], self._keep(images[row])
         return entries
 
-    def _keep(self, image: Image) -> tuple[int, ...]:
+    def _keep(self, image: Image, in_its_file: bool = False) -> tuple[int, ...]:
+        shape = *image.shape[:2], 1 if image.ndim == 2 else 3
+        if in_its_file:
+            return IN_ITS_FILE, *shape
         offset = self.store.tell()
         self.store.write(image.tobytes())
-        return offset, *image.shape[:2], 1 if image.ndim == 2 else 3
+        return offset, *shape
 
 
 def _is_excluded(path: Path, source: dict[str, Any]) -> bool:

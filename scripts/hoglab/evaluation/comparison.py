@@ -8,7 +8,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import winning_labels
-from hoglab.datasets.folds import SPLITS, Folds
+from hoglab.datasets.folds import Folds
 from hoglab.evaluation.confusion import confusion_matrix, mcnemar_p
 from hoglab.evaluation.outcome import Outcome, deciding_metric
 from hoglab.evaluation.roc import corners, roc_curve
@@ -23,8 +23,14 @@ class Comparison:
     metric: str
 
     @classmethod
-    def load(cls, folds: Folds, job: dict[str, Any], files: Sequence[str]) -> "Comparison":
+    def load(
+        cls, folds: Folds, job: dict[str, Any], files: Sequence[str], tested: str | None = None
+    ) -> "Comparison":
+        """`tested` is the file of every model's decisions on the test set."""
         outcomes = dict(zip(job["models"], map(Outcome.load, files), strict=True))
+        if tested:
+            for outcome, decisions in zip(outcomes.values(), np.load(tested).values(), strict=True):
+                outcome.decisions["test"] = decisions
         return cls(folds, outcomes, deciding_metric(job["metric"], folds))
 
     def best(self, among: Sequence[str] | None = None) -> str:
@@ -57,9 +63,9 @@ class Comparison:
 
     def metric_rows(self) -> list[dict[str, Any]]:
         return [
-            {"model": model, "split": split, "metric": metric, "value": round(value, 6)}
+            {"model": model, "split": name, "metric": metric, "value": round(value, 6)}
             for model in self.outcomes
-            for split in SPLITS
+            for name, split in self.folds.splits().items()
             for metric, value in self.metrics(model, split).items()
         ]
 

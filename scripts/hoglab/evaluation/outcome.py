@@ -9,7 +9,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import winning_labels
-from hoglab.datasets.folds import SPLITS, Folds
+from hoglab.datasets.folds import Folds
 from hoglab.errors import InputError
 from hoglab.evaluation.confusion import confusion_matrix, mean_class_accuracy, wilson_interval
 from hoglab.evaluation.roc import auc, roc_curve, true_rate_at
@@ -20,7 +20,10 @@ FALSE_RATES = (0.001, 0.01, 0.1)
 @dataclass
 class Outcome:
     decisions: dict[str, Array]
-    """By split, in the order of `Folds.rows`. Validation's come from the fold models."""
+    """By split, in the order of `Folds.rows`. Validation's come from the fold models.
+
+    The test's are added by `Comparison.load`, once all training is over.
+    """
     notes: dict[str, Any] = field(default_factory=dict)
     """Plain facts about the model, for the report."""
 
@@ -42,7 +45,8 @@ class Outcome:
     @classmethod
     def load(cls, path: str | Path) -> "Outcome":
         with np.load(path) as arrays:
-            return cls({split: arrays[split] for split in SPLITS}, json.loads(str(arrays["notes"])))
+            decisions = {split: arrays[split] for split in ("train", "validation")}
+            return cls(decisions, json.loads(str(arrays["notes"])))
 
 
 def measure(decisions: Array, labels: Array, classes: int) -> dict[str, float]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hoglab.classifiers.base import Classifier
 from hoglab.component import Spec, build, with_settings
-from hoglab.datasets.folds import SPLITS, Folds
+from hoglab.datasets.folds import Folds
 from hoglab.errors import InputError
 from hoglab.evaluation.outcome import Outcome
 from hoglab.evaluation.validation import Validator
@@ -38,9 +38,11 @@ class Sweep:
 
     def __post_init__(self) -> None:
         self._open: dict[str, Validator] = {}
-        self._tried: dict[str, Outcome] = {}
+        self._tried: dict[str, tuple[Classifier, Outcome]] = {}
         self.rows: list[list[Any]] = []
         """The table of results, with the columns `COLUMNS`."""
+        self.trials: list[tuple[dict[str, str], Classifier]] = []
+        """Each point of that table with its fitted classifier, for a later job to test."""
 
     def run(self, points: list[Point]) -> tuple[str, Classifier, Outcome]:
         """Try all points. Gives the tuned model: its feature's name, classifier and outcome."""
@@ -72,11 +74,13 @@ class Sweep:
         """Add a point's rows. An impossible point is noted, and loses no other."""
         label = point.value if isinstance(point.value, str) else json.dumps(point.value)
         try:
-            outcome = self._outcome(point)
+            classifier, outcome = self._trial(point)
         except InputError as error:
             self.rows.append([point.setting, label, None, None, None, str(error)])
             return False
-        for split in SPLITS:
+        named = {"setting": point.setting, "point": label, "feature": point.feature}
+        self.trials.append((named, classifier))
+        for split in outcome.decisions:
             if metrics := outcome.metrics(self.folds, split):
                 value = metrics.get(self.metric)
                 self.rows.append([point.setting, label, split, self.metric, value, None])
@@ -88,20 +92,21 @@ class Sweep:
         feature = max(features, key=self._merit).feature if features else self.feature
         point = Point("", None, feature, {k: v for p in best for k, v in p.changes.items()})
         try:
-            self._outcome(point)
+            self._trial(point)
         except InputError:
             return []
         return [point]
 
     def _merit(self, point: Point) -> tuple[float, float]:
-        return self._outcome(point).merit(self.folds, self.metric)
+        return self._trial(point)[1].merit(self.folds, self.metric)
 
-    def _outcome(self, point: Point) -> Outcome:
+    def _trial(self, point: Point) -> tuple[Classifier, Outcome]:
         spec = with_settings(self.classifier, point.changes)
         key = json.dumps([point.feature, spec])
         if key not in self._tried:
             classifier = build("classifiers", spec)
-            self._tried[key] = self._validator(point.feature).run(classifier, whole=False)
+            outcome = self._validator(point.feature).run(classifier, whole=False)
+            self._tried[key] = classifier, outcome
         return self._tried[key]
 
     def _validator(self, feature: str) -> Validator:

@@ -1,7 +1,8 @@
 """Cross-validation that does shared work once: PCA, and distance or Gram matrices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
+from typing import TypeGuard
 
 import numpy as np
 
@@ -29,19 +30,37 @@ class FoldMatrix:
         self._compared: tuple[object, Array] = (None, np.empty(0))
 
     def decide(self, classifier: Classifier, fit_rows: Array, rows: Array, whole: bool) -> Array:
-        """Fit on `fit_rows`, and score `rows`. Unless `whole`, the model is not fit to be saved."""
+        """Fit on `fit_rows`, and score `rows`.
+
+        Unless `whole`, the classifier may keep no vectors, and only `decide_unseen` can run it.
+        """
         vectors = self._reduced(classifier)
         labels = self.labels[fit_rows]
-        small = len(self.training) ** 2 <= MAX_SHARED_COMPARISONS
-        if not (isinstance(classifier, ComparingClassifier) and small):
+        if not self._shares_comparisons(classifier):
             classifier.learn(take_rows(vectors, fit_rows), labels)
             return classifier.decide(vectors)[rows] if whole else classifier.decide(vectors[rows])
         compared = self._comparisons(classifier, vectors)
         columns = np.searchsorted(self.training, fit_rows)
         classifier.learn_compared(compared[fit_rows].take(columns, axis=1), labels)
-        if whole:
-            classifier.remember(vectors[fit_rows[classifier.kept_]])
+        classifier.remember(vectors[fit_rows[classifier.kept_], : None if whole else 0])
         return classifier.decide_compared(compared[rows].take(columns[classifier.kept_], axis=1))
+
+    def decide_unseen(self, classifiers: Sequence[Classifier], unseen: Array) -> Iterator[Array]:
+        """The decisions on new vectors of classifiers that were fitted on all the training rows."""
+        key, compared = None, np.empty(0)
+        for classifier in classifiers:
+            if not self._shares_comparisons(classifier):
+                yield classifier.decision_function(unseen)
+                continue
+            if key != (classifier.comparison, classifier.pca):
+                key = classifier.comparison, classifier.pca
+                training = take_rows(self.vectors, self.training)
+                compared = classifier.compare(*map(classifier.reduce, (unseen, training)))
+            yield classifier.decide_compared(compared.take(classifier.kept_, axis=1))
+
+    def _shares_comparisons(self, classifier: Classifier) -> TypeGuard[ComparingClassifier]:
+        small = len(self.training) ** 2 <= MAX_SHARED_COMPARISONS
+        return small and isinstance(classifier, ComparingClassifier)
 
     def _reduced(self, classifier: Classifier) -> Array:
         """PCA sees no labels, so one analysis of all the training rows serves every fold."""
@@ -99,12 +118,11 @@ class Validator:
             for fold, rows in folds.held_out()
         ]
         rows, held_out = (np.concatenate(column) for column in zip(*by_fold, strict=True))
-        train, test = folds.rows("train"), folds.rows("test")
-        final = self.final.decide(classifier, folds.fitting(), np.append(train, test), whole)
+        train = folds.rows("train")
+        final = self.final.decide(classifier, folds.fitting(), train, whole)
         decisions = {
-            "train": rejecting(final[: len(train)], self.blank[train]),
+            "train": rejecting(final, self.blank[train]),
             "validation": rejecting(held_out, self.blank[rows])[np.argsort(rows)],
-            "test": rejecting(final[len(train) :], self.blank[test]),
         }
         width = self.final.vectors.shape[1]
         reduced = classifier.pca or min(width, USUAL_PCA)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hoglab.data.photos import Photo
-from hoglab.datasets.folds import Folds
+from hoglab.datasets.folds import NEVER_HELD_OUT, Folds
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.photo_sources import for_training
 from hoglab.datasets.training_set import TrainingSet
@@ -32,8 +32,7 @@ def tune(
     sets = [windows.positives, windows.negatives[0], held.positives, held.negatives[0]]
     counts = [len(one) for one in sets]
     labels, validates = np.repeat([1, 0, 1, 0], counts), np.repeat([0, 0, 1, 1], counts) == 1
-    is_copy = np.zeros_like(validates)
-    folds = Folds(["background", "object"], labels, validates * 1, ~validates, validates, is_copy)
+    folds = Folds.plain(["background", "object"], labels, np.where(validates, 0, NEVER_HELD_OUT))
     validator = Validator(folds, scorer.describe(sets))
     trial = Sweep(folds, lambda _: validator, "windows", scorer.classifier.spec(), "auc")
     _, classifier, outcome = trial.run(classifier_points("windows", sweep))

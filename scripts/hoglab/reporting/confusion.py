@@ -44,7 +44,9 @@ def show_confusion(section: Section, comparison: Comparison, table: str) -> None
         )
 
 
-def show_examples(section: Section, comparison: Comparison, samples: Samples, table: str) -> None:
+def show_examples(
+    section: Section, comparison: Comparison, samples: Samples, tests: Samples, table: str
+) -> None:
     folds, best = comparison.folds, comparison.best()
     decisions = comparison.outcomes[best].decisions["test"]
     surest_first = np.argsort(-confidence(decisions), kind="stable")
@@ -69,7 +71,8 @@ def show_examples(section: Section, comparison: Comparison, samples: Samples, ta
                     "false positive": f"is {folds.classes[folds.labels[row]]}",
                     "false negative": f"as {folds.classes[prediction_of.get(row, label)]}",
                 }
-                tiles.append(samples.image(row))
+                test_row = row - len(samples.sources)
+                tiles.append(samples.image(row) if test_row < 0 else tests.image(test_row))
                 labels.append(f"{kind}\n{detail.get(kind, '')}")
             missing = EXAMPLES - len(members[:EXAMPLES])
             tiles, labels = tiles + [None] * missing, labels + [""] * missing

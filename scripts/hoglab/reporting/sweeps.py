@@ -18,16 +18,25 @@ CAPACITY = ("C", "K", "pca", "gamma")
 """Settings that fit the training data more tightly as they grow."""
 
 
-def read_sweeps(models: list[str], files: list[str]) -> pd.DataFrame:
-    """The tables that `Sweep` wrote, as one."""
+def read_sweeps(models: list[str], files: list[str], tested: str) -> pd.DataFrame:
+    """The tables that `Sweep` wrote, and that of their points on the test set, as one."""
     options: dict[str, Any] = {"dtype": {"point": str}, "keep_default_na": False, "na_values": ""}
     tables = [pd.read_csv(file, **options) for file in files]
-    return pd.concat(tables, keys=models, names=["model"]).reset_index("model")
+    swept = pd.concat(tables, keys=models, names=["model"]).reset_index("model")
+    both = pd.concat([swept, pd.read_csv(tested, **options)], ignore_index=True)
+    point = both.groupby(["model", "setting", "point"], sort=False).ngroup()
+    return both.iloc[np.argsort(point, kind="stable")]
 
 
 def show_sweeps(
-    section: Section, sweeps: pd.DataFrame, table: str | Path, levels: LevelLines | None = None
+    section: Section,
+    sweeps: pd.DataFrame,
+    table: str | Path,
+    levels: LevelLines | None = None,
+    names: dict[str, str] | None = None,
 ) -> None:
+    """`names` are what the user calls the splits."""
+    names = names or {split: split for split in SPLIT_COLOURS}
     impossible = sweeps[sweeps.problem.notna()]
     sweeps = sweeps[sweeps.value.notna()]
     rows = []
@@ -39,9 +48,11 @@ def show_sweeps(
         for axes, (model, points) in zip(all_axes, by_model, strict=True):
             curves = _curves(points)
             best = higher_is_better(metric, curves).idxmax()
-            _draw_panel(axes, curves, best, metric, (levels or {}).get(model))
+            _draw_panel(axes, curves, best, metric, (levels or {}).get(model), names)
             axes.set(title=model, xlabel=setting)
-            rows.append({"Model": model, "Setting": setting} | _best_cells(curves, best, metric))
+            rows.append(
+                {"Model": model, "Setting": setting} | _best_cells(curves, best, metric, names)
+            )
             if setting in CAPACITY and _overfits(curves, best["validation"], metric):
                 overfitting.append(f"{best['validation']} for {model}")
         lines = {line.get_label(): line for axes in all_axes for line in axes.lines}
@@ -77,6 +88,7 @@ def _draw_panel(
     best: pd.Series,
     metric: str,
     level: tuple[str, dict[str, float]] | None,
+    names: dict[str, str],
 ) -> None:
     scale = 1 if metric == "auc" else 100
     x = pd.to_numeric(curves.index, errors="coerce").to_numpy(float)
@@ -90,20 +102,19 @@ def _draw_panel(
             axes.set_xticks(x, curves.index)
     for split in curves:
         colour, at = SPLIT_COLOURS[split], curves.index.get_loc(best[split])
-        axes.plot(x, scale * curves[split], "o-", color=colour, markersize=3, label=split)
+        axes.plot(x, scale * curves[split], "o-", color=colour, markersize=3, label=names[split])
         axes.plot(x[at], scale * curves[split].iloc[at], "o", color=colour, ms=9, mfc="none")
-        if level and split in level[1]:
-            label = f"{level[0]}, {split}"
-            axes.axhline(scale * level[1][split], color=colour, linestyle="--", label=label)
+        if level and names[split] in level[1]:
+            label = f"{level[0]}, {names[split]}"
+            axes.axhline(scale * level[1][names[split]], color=colour, linestyle="--", label=label)
     axes.set_ylabel(METRIC_NAMES[metric] + ("" if metric == "auc" else " (%)"))
 
 
-def _best_cells(curves: pd.DataFrame, best: pd.Series, metric: str) -> dict[str, str]:
-    return {
-        f"Best on {split}": f"{best[split]} ({figure_of(metric, curves.at[best[split], split])})"
-        for split in SPLIT_COLOURS
-        if split in curves
-    }
+def _best_cells(
+    curves: pd.DataFrame, best: pd.Series, metric: str, names: dict[str, str]
+) -> dict[str, str]:
+    peaks = {split: figure_of(metric, curves.at[best[split], split]) for split in curves}
+    return {f"Best on {names[split]}": f"{best[split]} ({peak})" for split, peak in peaks.items()}
 
 
 def _overfits(curves: pd.DataFrame, best: str, metric: str) -> bool:

@@ -23,6 +23,9 @@ class ClassifyPlan(Plan):
         """Those that some classifier runs on."""
         self.configured_models = [f"{feature}/{classifier}" for feature, classifier in pairs]
         self.swept_models = [f"{f}/{c}" for f, c in pairs if study.is_swept(f, c)]
+        swept = (self.swept_features(feature) for feature in self.used_features)
+        self.tested_features = [feature for features in swept for feature in features]
+        """Those, and the variants that their sweeps try."""
         fused = [f"fusion/{rule}" for rule in study.fusion.rules] if study.fusion else []
         self.models = study.models() + list(dict.fromkeys(fused))
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from hoglab.component import Count, Share, Size
+from hoglab.component import Count, Size
 from hoglab.errors import InputError, nearest_hint
 from hoglab.workflow.config.apply import Proposals
 from hoglab.workflow.config.checks import (
@@ -20,6 +20,7 @@ from hoglab.workflow.config.checks import (
 )
 from hoglab.workflow.config.components import Entry, checked_entry
 from hoglab.workflow.config.paths import DataPath
+from hoglab.workflow.config.sources import LabelledSet
 from hoglab.workflow.config.study import Study
 from hoglab.workflow.config.vectors import Matrices, VectorSource
 
@@ -38,7 +39,7 @@ DEFAULT_CLASSIFIERS = {"svm": {"C": 10, "balanced": True}}
 TUNED = ".tuned"
 
 
-class Source(VectorSource):
+class Source(VectorSource, LabelledSet):
     """Where samples come from: a folder for each class, crops of boxes, or precomputed vectors."""
 
     images: DataPath | None = None
@@ -49,8 +50,6 @@ class Source(VectorSource):
     """With `boxes`: the width and height of a crop."""
     class_name: str | None = Field(None, alias="class")
     """With `boxes`: which class of box to cut, where there are several."""
-    unlisted: Literal["skip", "empty"] = "skip"
-    """With `boxes`: whether a photo with no annotation is left out, or holds no objects."""
     vectors: dict[Name, Matrices] = Field(default_factory=dict)
     """In place of `images`. For each feature: one table with labels, or a matrix for each class."""
     classes: list[str] | None = None
@@ -98,9 +97,11 @@ class ClassifierEntry(Entry):
 
 class ClassifyStudy(Study):
     train: Source
-    """The samples to learn from and to validate on."""
+    """The samples to learn from."""
+    validation: Source | None = None
+    """The samples to choose by. With it all of `train` trains; without, folds of it validate."""
     test: Source | None = None
-    """The samples to test on. Without it, a seeded share of `train` is set aside."""
+    """The samples to test on. With no `validation` either, a share of `train` is set aside."""
     features: dict[str, Any] = Field(default_factory=dict, validate_default=True)
     """Name -> settings, with `kind` (by default the name) and `sweep` (setting -> values)."""
     classifiers: dict[str, Any] = Field(default_factory=dict, validate_default=True)
@@ -119,8 +120,6 @@ class ClassifyStudy(Study):
     """The share that is set aside when there is no `test`."""
     max_side: Annotated[int, Ge(8)] | None = 320
     """Larger images are shrunk to this many pixels on their longer side."""
-    near_duplicates: Share | None = 0.97
-    """Images of a class that correlate this well stay in one fold."""
     mirror: bool = True
     """Whether a mirrored image is still of its class, for `augment` and to make up crops."""
     augment: Annotated[int, Ge(0), Le(50)] = 0
@@ -198,23 +197,30 @@ class ClassifyStudy(Study):
                 "SIFT files describe whole, unchanged photos. With augment, validate_on or boxes, "
                 "set `sift: {at: keypoints}`."
             )
-        if self.test:
-            self._match_test(self.test)
+        for key in ("validation", "test"):
+            if source := getattr(self, key):
+                self._match_training(key, source)
+        self.name_sets(train=self.train, validation=self.validation, test=self.test)
         return self
 
-    def _match_test(self, test: Source) -> None:
-        """The test's vectors must be read just as the training ones are."""
-        if set(test.vectors) != set(self.train.vectors):
+    def _match_training(self, key: str, source: Source) -> None:
+        """Its vectors must be read just as the training ones are."""
+        if set(source.vectors) != set(self.train.vectors):
             wanted = ", ".join(self.train.vectors)
             form = f"`vectors` for {wanted}" if wanted else "`images`"
-            raise InputError(f"test: give it {form}, as `train` has.")
-        test.pixels = test.pixels or self.train.pixels
-        ours, theirs = (s.pixels and (s.pixels.feature, s.pixels.size) for s in (self.train, test))
+            raise InputError(f"{key}: give it {form}, as `train` has.")
+        source.pixels = source.pixels or self.train.pixels
+        ours, theirs = (
+            s.pixels and (s.pixels.feature, s.pixels.size) for s in (self.train, source)
+        )
         if ours != theirs:
-            raise InputError("test: `pixels` differs from that of `train`. Give both the same.")
+            raise InputError(f"{key}: `pixels` differs from that of `train`. Give both the same.")
 
-    def paths(self) -> list[str]:
-        return self.train.paths() + (self.test.paths() if self.test else [])
+    def training_sets(self) -> list[Source]:
+        return [source for source in (self.train, self.validation) if source]
+
+    def test_sets(self) -> list[Source]:
+        return [self.test] if self.test else []
 
     def pairs(self) -> list[tuple[str, str]]:
         """Each feature and classifier that go together."""

@@ -17,7 +17,6 @@ from hoglab.model_file import SHIPPED, SHIPPED_FOLDER, load
 from hoglab.workflow.config.apply import ApplyEntries
 from hoglab.workflow.config.checks import (
     Name,
-    Strict,
     as_mapping,
     changed_component,
     check_distinct,
@@ -27,6 +26,7 @@ from hoglab.workflow.config.checks import (
 )
 from hoglab.workflow.config.components import MAX_SWEEP_POINTS, Entry, checked_sweep
 from hoglab.workflow.config.paths import DataPath, Places
+from hoglab.workflow.config.sources import LabelledSet
 from hoglab.workflow.config.study import Study
 
 DEFAULT_SCORERS = ["channels"]
@@ -38,15 +38,13 @@ DataPaths = Annotated[
 """One path, or a list of them."""
 
 
-class Photos(Strict):
+class Photos(LabelledSet):
     images: DataPath | None = None
     """A folder of photos."""
     boxes: DataPaths = Field(default_factory=list)
     """Their annotations, in any format. In a list, later files add boxes to the first."""
     class_name: str | None = Field(None, alias="class")
     """The class of box to find, if it differs from the study's."""
-    unlisted: Literal["skip", "empty"] = "skip"
-    """Whether a photo with no annotation is left out, or holds no objects."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -149,8 +147,11 @@ class DetectStudy(Study):
             source.class_name = source.class_name or self.class_name
         return self
 
-    def paths(self) -> list[str]:
-        return [path for source in self.sources() for path in source.paths()]
+    def training_sets(self) -> list[Photos]:
+        return [self.train] if self.train else []
+
+    def test_sets(self) -> list[Photos]:
+        return list(self.test.values())
 
     def sources(self) -> list[Photos]:
         return [source for source in (self.train, *self.test.values()) if source]

@@ -1,10 +1,13 @@
 """What every kind of study has."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from hoglab.workflow.config.checks import Name, Strict
+from hoglab.component import Share
+from hoglab.workflow.config.checks import Name, Strict, check_distinct
+from hoglab.workflow.config.sources import LabelledSet
 
 
 class Study(Strict):
@@ -20,7 +23,24 @@ class Study(Strict):
     """Seeds the splits, and a classify study's crops and copies."""
     shards: Annotated[int, Ge(1), Le(1000)] = 1
     """Jobs to split each pass over the images into, so that a cluster's nodes can share it."""
+    near_duplicates: Share | None = 0.97
+    """Images of a class that correlate this well stay in one fold."""
+
+    def training_sets(self) -> Sequence[LabelledSet]:
+        """The sets that models learn from and are chosen by."""
+        raise NotImplementedError
+
+    def test_sets(self) -> Sequence[LabelledSet]:
+        raise NotImplementedError
 
     def paths(self) -> list[str]:
         """The files and folders of its labelled data."""
-        raise NotImplementedError
+        return [path for one in (*self.training_sets(), *self.test_sets()) for path in one.paths()]
+
+    def name_sets(self, **sets: LabelledSet | None) -> None:
+        """A set without a name is called by its key."""
+        for key, one in sets.items():
+            if one:
+                one.name = one.name or key
+        names = [one.name if one else key for key, one in sets.items()]
+        check_distinct(map(str, names), "sets")
