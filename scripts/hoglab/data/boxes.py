@@ -60,7 +60,7 @@ def anchors(boxes: Boxes, aspect: float) -> Boxes:
     return around(centres(boxes), fitted_heights(boxes[:, 2:4], aspect)[:, None] * [aspect, 1])
 
 
-def fitted_heights(sizes: Array, aspect: float) -> Array:
+def fitted_heights(sizes: Array, aspect: float | Array) -> Array:
     """Heights at one aspect for boxes of any. The longer side, the steadier, counts for more."""
     height_weight = 1 / (1 + aspect**2)
     return sizes[:, 1] ** height_weight * (sizes[:, 0] / aspect) ** (1 - height_weight)
