@@ -10,7 +10,7 @@ SNAKEMAKE := $(VENV) -m snakemake --cores $(CORES)
 .PHONY: run test setup lint figures
 
 run: setup
-	$(SNAKEMAKE)
+	$(VENV) -m hoglab run --cores $(CORES)
 
 test: setup
 	$(VENV) -m pytest --numprocesses auto --maxprocesses 8 --dist loadgroup

@@ -1,6 +1,15 @@
 # Before and after the jobs: users' files stay untouched, and no stale result remains.
 
+import logging
+
+from hoglab.terminal.stages import stage_of
+from hoglab.workflow.config.checks import take
+from hoglab.workflow.reasons import Inputs
 from hoglab.workflow.safeguards import Run
+
+# Heard only under `--logger hoglab`.
+tell_display = logging.getLogger("hoglab").info
+tell_display("", extra={"event": "studies", "results": PLACES.results, "studies": STUDIES})
 
 
 def this_run():
@@ -18,6 +27,17 @@ def this_run():
     )
 
 
+def inputs_of_studies(run):
+    """Of each study that has jobs to run, by its folder."""
+    written = {str(take(dict(one), "name")): one for one in take(dict(config), "studies")}
+    names = {job.wildcards.get("study") for job in run.running}
+    return {
+        PLACES.results / name: Inputs.of(written[name], run.jobs_of(name))
+        for name in STUDIES
+        if name in names
+    }
+
+
 def refresh_front_page(run):
     """After a run that did not ask for the front page, which may now show old figures."""
     from hoglab.reporting.pages import write_front_page
@@ -31,8 +51,14 @@ def refresh_front_page(run):
 
 
 def before_jobs(log=None):
+    run = this_run()
     with plain_errors():
-        this_run().check_and_claim()
+        run.check_and_claim()
+    for folder, inputs in inputs_of_studies(run).items():
+        if reason := inputs.reason_to_rerun(folder):
+            tell_display(f"{folder.name} runs again: {reason}.")
+    stages = {workflow.dag.jobid(job): stage_of(job.log[0]) for job in run.running}
+    tell_display("", extra={"event": "stages", "stages": stages})
 
 
 def after_success(log=None):
@@ -40,6 +66,9 @@ def after_success(log=None):
     with plain_errors():
         run.check_data_held_still()
     run.remove_stale_files()
+    for folder, inputs in inputs_of_studies(run).items():
+        if run.made(folder / "report.html"):
+            inputs.save(folder)
     refresh_front_page(run)
     logger.info(f"The report is at {Path(fill_results(FRONT_PAGE)).resolve()}")
 

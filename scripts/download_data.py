@@ -11,7 +11,7 @@ from hoglab.data.public_sets import PUBLIC_SETS
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-start(snakemake)
+start(snakemake, speaks=True)  # Users are shown the set's makers and terms.
 stamp = Path(snakemake.output.stamp)
 if not any(stamp.parent.glob("*")):  # A forced run finds the set still in place.
     download_set(PUBLIC_SETS[snakemake.wildcards.data_set], stamp.parent)

@@ -1,9 +1,7 @@
 """The `hoglab` command. Each subcommand imports what it needs, so that all start quickly."""
 
 import csv
-import os
 import sys
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +9,7 @@ import click
 
 import hoglab
 from hoglab.errors import InputError
-
-PACKAGE = Path(__file__).parent
-WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() else PACKAGE.parents[1]
-"""The folder of the Snakefile: inside the package once installed, above it in a checkout."""
-
-_SETS_RESOURCES = ("-c", "--cores", "-j", "--jobs", "-e", "--executor", "--profile")
-_YAML = (".yaml", ".yml")
+from hoglab.terminal.launch import WORKFLOW, launch
 
 
 class Commands(click.Group):
@@ -145,10 +137,9 @@ def run(arguments: tuple[str, ...]) -> None:
     """Run the workflow in this folder; without CONFIG, the demo.
 
     Targets and options after CONFIG go to Snakemake. All cores are used unless they say otherwise.
+    --verbose shows Snakemake's own output.
     """
-    # -P keeps a user's own random.py, say, from being imported in place of Python's.
-    command = [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(list(arguments))]
-    os.execv(sys.executable, command)
+    launch(list(arguments))
 
 
 @main.command()
@@ -159,43 +150,6 @@ def init(path: Path) -> None:
         raise InputError(f"{path} exists already. Give another name: hoglab init other.yaml")
     path.write_bytes((WORKFLOW / "config.yaml").read_bytes())
     click.echo(f"Wrote {path}. Edit its studies, then: hoglab run {path}", err=True)
-
-
-def snakemake_arguments(given: list[str]) -> list[str]:
-    given = [part for word in given for part in _option_and_value(word)]
-    own = []
-    if (place := _place_of_config(given)) is not None:
-        config = given.pop(place)
-        if not Path(config).is_file():
-            raise InputError(f"{config} does not exist. `hoglab init` writes a config.")
-        own += ["--configfile", str(Path(config).absolute())]
-        # Snakemake would keep only the last such option, so further files join this one.
-        if more := [at for at, word in enumerate(given) if word.startswith("--configfile")]:
-            given.insert(more[-1] + 1, own[1])
-    if not any(word.startswith(_SETS_RESOURCES) for word in given):
-        own += ["--cores", "all"]
-    for index, word in enumerate(given[1:], start=1):
-        packaged = WORKFLOW / "profiles" / Path(word).name
-        if given[index - 1] == "--profile" and packaged.is_dir() and not Path(word).exists():
-            given[index] = str(packaged)
-    # --snakefile takes one value, so a target that follows it is not swallowed.
-    return [*own, "--snakefile", str(WORKFLOW / "Snakefile"), *given]
-
-
-def _option_and_value(word: str) -> list[str]:
-    return word.split("=", 1) if word.startswith(("--profile=", "--configfile")) else [word]
-
-
-def _place_of_config(given: list[str]) -> int | None:
-    """It comes first. But Snakemake would take a later one for a target that needs no work."""
-    if given and not given[0].startswith("-") and given[0].lower().endswith((*_YAML, ".json")):
-        return 0
-    if any(word.startswith("--configfile") for word in given):
-        return None
-    for place, (before, word) in enumerate(pairwise(given), start=1):
-        if word.lower().endswith(_YAML) and "=" not in word and not before.endswith("profile"):
-            return place
-    return None
 
 
 def _load(model: str, command: str, threads: int | None) -> Any:

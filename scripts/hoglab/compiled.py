@@ -5,6 +5,7 @@ another file: an edit there would go unnoticed.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
@@ -41,7 +42,10 @@ class _Kernel:
         # Unless it is inlined, a kernel inside another is optimised twice, and the copy that runs
         # depends on whether they came from the cache. The two round differently.
         options = {"fastmath": True, "error_model": "numpy", "forceinline": True}
-        return njit(cache=True, nogil=True, **options)(self._function)
+        compiled = njit(nogil=True, **options)(self._function)
+        with suppress(RuntimeError):  # No folder can be written to, so each process compiles.
+            compiled.enable_caching()
+        return compiled
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self._compiled(*arguments, **named)

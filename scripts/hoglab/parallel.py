@@ -2,17 +2,24 @@
 
 import os
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from functools import cache
+from operator import length_hint
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _threads = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+_listener: Callable[[str], object] | None = None
+_loops: list["_Loop"] = []
+"""Those under way, from the outermost."""
+_last_told = 0.0
 
 
 def set_threads(count: int) -> None:
@@ -57,7 +64,44 @@ def _native_pools() -> Any:
 
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     """Show a bar on standard error, once the work has taken a few seconds."""
+    if _listener:
+        return _counted(items, _Loop(label, total or length_hint(items)), _listener)
     from tqdm import tqdm
 
     interval = 0.5 if sys.stderr.isatty() else 15
     return tqdm(items, label, total, leave=False, delay=3, mininterval=interval, maxinterval=30)
+
+
+def send_progress_to(listener: Callable[[str], object]) -> None:
+    """In place of bars, say in words where the work is: "round 2 of 6, mining 40 of 300"."""
+    global _listener
+    _listener = listener
+
+
+@dataclass(eq=False)
+class _Loop:
+    label: str
+    total: int
+    done: int = 0
+    start: float = field(default_factory=time.monotonic)
+
+    def __str__(self) -> str:
+        text = f"{self.label} {self.done + 1:,}" + (f" of {self.total:,}" if self.total else "")
+        spent = time.monotonic() - self.start
+        left = spent * (self.total - self.done) / self.done if self.done and spent > 5 else 0
+        return f"{text} ({left / 60:.0f} min left)" if left > 45 else text
+
+
+def _counted(
+    items: Iterable[Item], loop: _Loop, listener: Callable[[str], object]
+) -> Iterator[Item]:
+    global _last_told
+    _loops.append(loop)
+    try:
+        for loop.done, item in enumerate(items):
+            if time.monotonic() > _last_told + 0.5:
+                _last_told = time.monotonic()
+                listener(", ".join(map(str, _loops[:3])))
+            yield item
+    finally:
+        _loops.remove(loop)

@@ -195,16 +195,6 @@ def test_init_never_overwrites(command):
     assert Path("config.yaml").read_text() == "mine"
 
 
-def test_run_passes_targets_and_options_on(command):
-    Path("my.yaml").touch()
-    snakefile = ["--snakefile", str(cli.WORKFLOW / "Snakefile")]
-    assert cli.snakemake_arguments([]) == ["--cores", "all", *snakefile]
-    assert cli.snakemake_arguments(["my.yaml", "birds", "-c1"]) == [
-        *("--configfile", str(Path("my.yaml").absolute())),
-        *(*snakefile, "birds", "-c1"),
-    ]
-
-
 def test_detect_loads_no_heavy_library(tmp_path):
     write_image(tmp_path / "a.png", scene(0))
     words = [sys.executable, "-X", "importtime", "-m", "hoglab", "detect", "pedestrian", "a.png"]
@@ -212,19 +202,3 @@ def test_detect_loads_no_heavy_library(tmp_path):
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert done.stdout == "image,frame,x,y,width,height,score\n"  # Smaller than the window.
     assert not imported & {"sklearn", "matplotlib", "pandas", "av", "snakemake", "pydantic"}
-
-
-def test_run_finds_a_config_that_follows_an_option(command):
-    Path("mine.yaml").touch()
-    arguments = cli.snakemake_arguments(["--cores", "2", "mine.yaml"])
-    assert arguments[:2] == ["--configfile", str(Path("mine.yaml").absolute())]
-    assert arguments[-2:] == ["--cores", "2"]
-
-
-def test_run_keeps_its_config_under_a_second_one_and_finds_the_packaged_profile(command):
-    Path("mine.yaml").touch()
-    arguments = cli.snakemake_arguments(["mine.yaml", "--profile=slurm", "--configfile=more.yaml"])
-    assert arguments[-5:] == [
-        *("--profile", str(cli.WORKFLOW / "profiles" / "slurm")),
-        *("--configfile", str(Path("mine.yaml").absolute()), "more.yaml"),
-    ]

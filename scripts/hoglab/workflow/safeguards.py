@@ -91,6 +91,9 @@ class Run:
                 if entry.file not in current and wanted.isdisjoint(_with_parents(entry.read())):
                     entry.remove()
 
+    def jobs_of(self, study: str) -> list[Any]:
+        return [job for job in self.jobs if job.wildcards.get("study") == study]
+
     def made(self, file: Path) -> bool:
         return any(Path(output) == file for job in self.running for output in job.output)
 

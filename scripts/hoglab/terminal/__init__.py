@@ -1,0 +1,1 @@
+"""`hoglab run`: starting Snakemake, and what the terminal shows of a run."""

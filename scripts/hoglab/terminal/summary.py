@@ -1,0 +1,28 @@
+"""The table of results that ends a run."""
+
+import json
+from pathlib import Path
+
+SUMMARY = "work/summary.json"
+"""In a study's folder: rows of text by column heading, written with its page."""
+
+
+def summary_lines(results: Path, studies: list[str]) -> list[str]:
+    files = {name: results / name / SUMMARY for name in studies}
+    rows = [
+        {"Study": name, **row}
+        for name, file in files.items()
+        if file.exists()
+        for row in json.loads(file.read_bytes())
+    ]
+    page = results / "report.html"
+    table = ["", *_table(rows)] if rows else []
+    return table + (["", f"The report is at {page.resolve()}"] if page.exists() else [])
+
+
+def _table(rows: list[dict[str, str]]) -> list[str]:
+    """Columns with nothing in them are left out."""
+    headings = list(dict.fromkeys(key for row in rows for key, cell in row.items() if cell))
+    lines = [headings, *([row.get(heading, "") for heading in headings] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]

@@ -1,0 +1,120 @@
+"""What `hoglab run` passes on to Snakemake, and what it shows."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from hoglab import parallel
+from hoglab.terminal import launch
+from small_studies import write_stripes
+
+COMMAND = [sys.executable, "-m", "hoglab", "run", "mine.yaml"]
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write_study(**keys):
+    study = {"name": "s", "task": "classify", "train": "photos", "features": ["tiny"], "folds": 2}
+    Path("mine.yaml").write_text(yaml.safe_dump({"studies": [study | keys]}))
+
+
+def run(*options, **variables):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run([*COMMAND, *options], text=True, env=os.environ | variables, **streams)
+    return done.returncode, done.stdout.splitlines()
+
+
+def test_run_passes_targets_and_options_on():
+    Path("my.yaml").touch()
+    snakefile = ["--snakefile", str(launch.WORKFLOW / "Snakefile")]
+    assert launch.snakemake_arguments([]) == ["--cores", "all", *snakefile]
+    assert launch.snakemake_arguments(["my.yaml", "birds", "-c1"]) == [
+        *("--configfile", str(Path("my.yaml").absolute())),
+        *(*snakefile, "birds", "-c1"),
+    ]
+
+
+def test_run_finds_a_config_that_follows_an_option():
+    Path("mine.yaml").touch()
+    arguments = launch.snakemake_arguments(["--cores", "2", "mine.yaml"])
+    assert arguments[:2] == ["--configfile", str(Path("mine.yaml").absolute())]
+    assert arguments[-2:] == ["--cores", "2"]
+
+
+def test_run_keeps_its_config_under_a_second_one_and_finds_the_packaged_profile():
+    Path("mine.yaml").touch()
+    arguments = launch.snakemake_arguments(
+        ["mine.yaml", "--profile=slurm", "--configfile=more.yaml"]
+    )
+    assert arguments[-5:] == [
+        *("--profile", str(launch.WORKFLOW / "profiles" / "slurm")),
+        *("--configfile", str(Path("mine.yaml").absolute()), "more.yaml"),
+    ]
+
+
+def test_a_run_is_brief_and_a_rerun_says_why(tmp_path):
+    write_stripes(tmp_path / "photos", count=12)
+    Path("photos/down/0.png").rename("spare.png")
+    write_study(classifiers={"knn": {"k": 1}})
+    Path("home").touch()  # Not a folder, so that even root cannot write there.
+    status, lines = run(HOME=str(tmp_path / "home"), XDG_CACHE_HOME="")
+    assert status == 0, lines
+    assert len(lines) < 40 and "Traceback" not in "".join(lines)
+    assert any(line.startswith("Training") for line in lines)
+    assert lines[-1] == f"The report is at {tmp_path / 'results/report.html'}"
+    assert "All is up to date." in run()[1]
+
+    Path("spare.png").rename("photos/down/0.png")
+    write_study(classifiers={"knn": {"k": 3}})
+    reason = "s runs again: `classifiers.knn.k` changed from 1 to 3; 1 photo was added to photos."
+    assert reason in run("data")[1]
+
+
+def test_an_error_comes_last_with_its_remedy_and_its_log(tmp_path):
+    write_stripes(tmp_path / "photos", count=6)
+    Path("photos/down/0.png").write_bytes(b"")
+    write_study()
+    status, lines = run()
+    assert status == 1 and len(lines) < 10
+    assert "down/0.png" in lines[-2] and Path(lines[-1].removeprefix("Log: ")).exists()
+    write_study(folds=1)
+    assert run()[1][-2:] == [
+        "Error: The config needs mending:",
+        "  studies[0].folds: Input should be greater than or equal to 2, not 1.",
+    ]
+
+
+@pytest.mark.parametrize("options", [[], ["--verbose"]])
+def test_a_failed_run_ends_when_its_reader_has_gone(tmp_path, options):
+    write_stripes(tmp_path / "photos", count=6)
+    Path("photos/down/0.png").write_bytes(b"")
+    write_study()
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen([*COMMAND, *options], text=True, **streams) as process:
+        assert any("Error" in line for line in process.stdout)
+        process.stdout.close()
+        assert process.wait(120) == 1
+
+
+def test_nested_loops_say_where_they_are(monkeypatch):
+    told = []
+    monkeypatch.setattr(parallel, "_listener", told.append)
+    for _ in parallel.progress(range(2), "round"):
+        for _ in parallel.progress(iter("ab"), "mining", 2):
+            monkeypatch.setattr(parallel, "_last_told", 0.0)
+    assert told[-1] == "round 2 of 2, mining 2 of 2"
+
+
+def test_a_kernel_runs_where_nothing_can_be_cached():
+    code = "import numpy as np; from hoglab.detection.channels.cascade import smooth as s; "
+    code += "print(s(np.full((1, 2, 2), 7, np.uint8)).sum())"
+    only_a_named_folder = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
+    variables = os.environ | only_a_named_folder | {"NUMBA_CACHE_DIR": ""}
+    assert subprocess.check_output([sys.executable, "-c", code], env=variables).strip() == b"28"
