@@ -54,7 +54,7 @@ MODELS = {
     "`proposals`": apply.Proposals,
     "A detect study": detect.DetectStudy,
     "`train` of a detect study": detect.TrainingData,
-    "`test` of a detect study": detect.Photos,
+    "`validation` and `test` of a detect study": detect.Photos,
     "An entry of `apply`": apply.ApplyEntry,
 }
 FAMILIES = {"Features": "features", "Classifiers": "classifiers", "Scorers": "detection"}

@@ -60,6 +60,7 @@ TEMPLATES = templates_digest()
 BEST_MODEL = "<results>/{study}/model.npz"
 METRICS = "<results>/{study}/tables/metrics.csv"
 SWEEPS = "<results>/{study}/tables/sweeps.csv"
+SAMPLE_TABLE = "<results>/{study}/tables/samples.csv"
 LEFT_OUT = "<results>/{study}/tables/left-out.csv"
 
 # What a rule may ask about a job, from its wildcards `w`.

@@ -1,6 +1,8 @@
-# A classify study's samples: checked, decoded once, and split.
+# A study's data: checked, grouped and split. No job that trains or chooses reads the test data.
 
 SAMPLES = "<results>/{study}/work/samples/{part}"
+PHOTOS = "<results>/{study}/data/{part}.json"
+PHOTO_AUDIT = "<results>/{study}/work/audit/{part}"
 
 
 rule generate_demo:
@@ -91,7 +93,7 @@ rule draw_samples:
         test_samples=rules.load_test_samples.output.samples,
     output:
         figures=figures("samples", "Samples"),
-        table="<results>/{study}/tables/samples.csv",
+        table=SAMPLE_TABLE,
         left_out=LEFT_OUT,
     log:
         "<results>/{study}/logs/draw_samples.log",
@@ -109,3 +111,69 @@ rule draw_samples:
         job=job("draw_samples"),
     script:
         "../scripts/draw_samples.py"
+
+
+# Decode every training image, list what cannot be used, and split the data.
+rule audit_photos:
+    input:
+        made_by_rules(training_paths),
+    output:
+        train=fill(PHOTOS, part="train"),
+        validation=fill(PHOTOS, part="validation"),
+        scenes=directory("<results>/{study}/data/scenes"),
+        audit=directory(fill(PHOTO_AUDIT, part="train")),
+    log:
+        "<results>/{study}/logs/audit_photos.log",
+    benchmark:
+        "<results>/{study}/benchmarks/audit_photos.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    conda:
+        ENVIRONMENT
+    threads: scan_threads
+    resources:
+        mem_mb=memory(1500),
+        runtime=minutes(10, per_gigabyte=15, of=training_paths),
+    params:
+        job=job(
+            "audit_photos",
+            *("train", "validation", "validation_share", "test_share", "seed", "near_duplicates"),
+            *("validation_name", "aspect", "min_size", "upright"),
+            has_test=has_test,
+            files=fingerprints(training_paths),
+        ),
+    script:
+        "../scripts/audit_photos.py"
+
+
+# The same for the test data. It runs early, so that a fault in it wastes no training.
+rule audit_test_photos:
+    input:
+        made_by_rules(test_paths),
+        train=rules.audit_photos.output.train,
+        audit=rules.audit_photos.output.audit,
+    output:
+        test=fill(PHOTOS, part="test"),
+        audit=directory(fill(PHOTO_AUDIT, part="test")),
+    log:
+        "<results>/{study}/logs/audit_test_photos.log",
+    benchmark:
+        "<results>/{study}/benchmarks/audit_test_photos.tsv"
+    wildcard_constraints:
+        study=studies("detect"),
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: THREADS
+    resources:
+        mem_mb=memory(1500),
+        runtime=minutes(10, per_gigabyte=15, of=test_paths),
+    params:
+        job=job(
+            "audit_test_photos",
+            "test",
+            given_classes=lambda w: plan(w).given_classes(),
+            files=fingerprints(test_paths),
+        ),
+    script:
+        "../scripts/audit_test_photos.py"

@@ -1,6 +1,5 @@
 # A detect study's training: windows, rounds of fitting and mining, scans, and the choice.
 
-PHOTOS = "<results>/{study}/data/{part}.json"
 SCORER_FOLDER = "<results>/{study}/work/scorers/{scorer}"
 ROUND = f"{SCORER_FOLDER}/round{{round_index}}.npz"
 MINED = f"{SCORER_FOLDER}/mined{{round_index}}-{{shard}}.npz"
@@ -22,39 +21,6 @@ detector = first_of(
 wildcard_constraints:
     scorer=r"[^/]+",
     round_index=r"\d+",
-
-
-# Decode every image, list what cannot be used, and split the data.
-rule audit_photos:
-    input:
-        made_by_rules(data_paths),
-    output:
-        train=fill(PHOTOS, part="train"),
-        validation=fill(PHOTOS, part="validation"),
-        test=fill(PHOTOS, part="test"),
-        scenes=directory("<results>/{study}/data/scenes"),
-        left_out=LEFT_OUT,
-    log:
-        "<results>/{study}/logs/audit_photos.log",
-    benchmark:
-        "<results>/{study}/benchmarks/audit_photos.tsv"
-    wildcard_constraints:
-        study=studies("detect"),
-    conda:
-        ENVIRONMENT
-    threads: scan_threads
-    resources:
-        mem_mb=memory(1500),
-        runtime=minutes(10, per_gigabyte=15, of=data_paths),
-    params:
-        job=job(
-            "audit_photos",
-            *("train", "aspect", "min_size", "validation_share", "test_share", "seed"),
-            test=lambda w: plan(w).test_splits,
-            files=fingerprints(data_paths),
-        ),
-    script:
-        "../scripts/audit_photos.py"
 
 
 # Cut the positives and random negatives.

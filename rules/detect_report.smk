@@ -1,13 +1,11 @@
 # A detect study's tables, and the sections of its report.
 
-titles = lambda w: plan(w).titles
-
 
 # Measure every model on every split.
 rule evaluate_detectors:
     input:
         validation=rules.audit_photos.output.validation,
-        test=rules.audit_photos.output.test,
+        test=rules.audit_test_photos.output.test,
         choice=CHOICE,
         validation_scans=validation_scans,
         test_scans=test_scans,
@@ -65,10 +63,12 @@ rule draw_photos:
     input:
         train=rules.audit_photos.output.train,
         validation=rules.audit_photos.output.validation,
-        test=rules.audit_photos.output.test,
-        left_out=LEFT_OUT,
+        test=rules.audit_test_photos.output.test,
+        audit=rules.audit_test_photos.output.audit,
     output:
         figures=figures("photos", "Photos"),
+        table=SAMPLE_TABLE,
+        left_out=LEFT_OUT,
     log:
         "<results>/{study}/logs/draw_photos.log",
     benchmark:
@@ -82,7 +82,7 @@ rule draw_photos:
         mem_mb=memory(800),
         runtime=minutes(10),
     params:
-        job=job("draw_photos", titles=titles),
+        job=job("draw_photos", train_name=lambda w: study(w).train and study(w).train.name),
     script:
         "../scripts/draw_photos.py"
 
@@ -136,7 +136,12 @@ rule draw_detectors:
         mem_mb=memory(600),
         runtime=minutes(10),
     params:
-        job=job("draw_detectors", "iou", titles=titles, varied=lambda w: plan(w).varied()),
+        job=job(
+            "draw_detectors",
+            "iou",
+            validation=lambda w: study(w).validation_name,
+            varied=lambda w: plan(w).varied(),
+        ),
     script:
         "../scripts/draw_detectors.py"
 
@@ -144,7 +149,7 @@ rule draw_detectors:
 # Annotated photos, and sheets of the worst false alarms and misses.
 rule draw_mistakes:
     input:
-        test=rules.audit_photos.output.test,
+        test=rules.audit_test_photos.output.test,
         choice=CHOICE,
         scans=test_scans,
     output:
@@ -163,6 +168,6 @@ rule draw_mistakes:
         mem_mb=memory(800, per_input=4),
         runtime=minutes(10),
     params:
-        job=job("draw_mistakes", "iou", "aspect", names=models, titles=titles),
+        job=job("draw_mistakes", "iou", "aspect", names=models),
     script:
         "../scripts/draw_mistakes.py"

@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 job = start(snakemake)
 files, models = snakemake.input, Path(snakemake.output.models)
 sets, protocol = load_sets(files.validation), Protocol(job["iou"], job["aspect"])
-photos, label = sets["validation"].photos, sets["validation"].classes[0]
-scans = load_scans(files.scans, job["names"], sets)["validation"]
+((split, validation),) = sets.items()
+photos, label = validation.photos, validation.classes[0]
+scans = load_scans(files.scans, job["names"], sets)[split]
 
 models.mkdir(parents=True, exist_ok=True)
 thresholds = {}
@@ -34,7 +35,7 @@ for name, path in zip(job["names"], files.detectors, strict=True):
 
 best = best_model(scans, photos, protocol, job["metric"])
 shutil.copyfile(models / f"{best}.npz", snakemake.output.model)
-generated = sets["validation"].format == GENERATED
+generated = validation.format == GENERATED
 choice = {"best": best, "thresholds": thresholds, "generated": generated}
 choice |= {"metric": job["metric"], "false_alarms": job["false_alarms"]}
 Path(snakemake.output.choice).write_text(json.dumps(choice))

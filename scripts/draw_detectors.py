@@ -14,5 +14,5 @@ if TYPE_CHECKING:
 job = start(snakemake)
 section = Section("Detectors", snakemake.output.figures)
 choice = json.loads(Path(snakemake.input.choice).read_text())
-Comparison(section, choice, job["titles"], job["iou"], job["varied"], snakemake.input).show()
+Comparison(section, choice, job["validation"], job["iou"], job["varied"], snakemake.input).show()
 section.save()

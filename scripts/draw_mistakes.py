@@ -22,7 +22,7 @@ best, scans = choice["best"], load_scans(files.scans, job["names"], tests)
 section = Section("Hits and mistakes", snakemake.output.figures)
 for split, one in tests.items():
     found, threshold = scans[split][best], choice["thresholds"][best]
-    review = Review(job["titles"][split], one.photos, found, protocol, threshold)
+    review = Review(split, one.photos, found, protocol, threshold)
     review.show(section, Path(snakemake.output.frames) / split)
 section.text(
     "The worst false alarms on the validation photos are in the folder false-alarms, as crops and "

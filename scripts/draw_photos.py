@@ -2,8 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from pandas import DataFrame
+
 from _job import start
+from hoglab.data.tables import write_table
+from hoglab.datasets.audit import Audit
 from hoglab.datasets.stored_photos import load_sets, load_training
+from hoglab.reporting.audit import show_checks
 from hoglab.reporting.photos import show_photos
 from hoglab.reporting.section import Section
 
@@ -11,9 +16,13 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-files = snakemake.input
-section = Section("Photos", snakemake.output.figures)
-sets = load_sets(files.validation, files.test)
-training = load_training(files.train) if "validation" in sets else None
-show_photos(section, training, sets, job["titles"], files.left_out)
+files, output = snakemake.input, snakemake.output
+audit = Audit.load(files.audit)
+rows = [(item.source, item.split, item.group) for item in audit.items]
+write_table(DataFrame(rows, columns=["image", "split", "group"]), output.table)
+
+section = Section("Photos", output.figures)
+training = {job["train_name"]: load_training(files.train)} if job["train_name"] else {}
+show_photos(section, training, load_sets(files.validation, files.test), output.table)
+show_checks(section, audit, output.left_out)
 section.save()

@@ -25,7 +25,6 @@ parts = [samples, tests] if "test" in folds.splits().values() else [samples]
 table = pd.concat(pd.DataFrame(sample_columns(part)) for part in parts)
 table["group"] = table["image"].map({item.source: item.group for item in audit.items})
 write_table(table, output.table)
-write_table(pd.DataFrame(audit.left_out, columns=["file", "reason"]), output.left_out)
 
 section = Section("Samples", output.figures)
 describe_samples(section, samples, folds, output.table)

@@ -23,8 +23,9 @@ COUNT, LONGEST_SIDE = 100, 256
 
 files, folder = snakemake.input, Path(snakemake.output.folder)
 sets = load_sets(files.validation)
-photos, best = sets["validation"].photos, json.loads(Path(files.choice).read_text())["best"]
-found = load_scans(files.scans, job["names"], sets)["validation"][best]
+(split,) = sets
+photos, best = sets[split].photos, json.loads(Path(files.choice).read_text())["best"]
+found = load_scans(files.scans, job["names"], sets)[split][best]
 mistakes = worst_false_alarms(found, photos, Protocol(job["iou"], job["aspect"]), COUNT)
 
 (folder / "crops").mkdir(parents=True, exist_ok=True)

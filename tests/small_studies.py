@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 
 from hoglab.data.images import write_image
 from hoglab.datasets.audit import Audit
+from hoglab.datasets.photo_sets import load_test_photos, load_training_photos
 from hoglab.datasets.samples import Samples
 from hoglab.datasets.sampling import load_test_samples, load_training_samples
 from hoglab.workflow.config.loading import load_config
@@ -40,3 +42,16 @@ def load_samples(folder, **keys):
     load_training_samples({key: job[key] for key in job if key != "test"}, training)
     load_test_samples(job, training, testing)
     return Samples.load(training), Samples.load(testing), Audit.load(testing)
+
+
+def load_photos(folder, **keys):
+    """Run both data jobs of a detect study."""
+    study = {"name": "toy", "task": "detect", "scorers": ["hog"]} | keys
+    config, _ = load_config({"studies": [study], "data_dir": str(folder)}, folder / "results")
+    job = config.studies[0].model_dump() | {"validation_name": config.studies[0].validation_name}
+    tests = job.pop("test").values()
+    data = load_training_photos(job | {"has_test": bool(tests)}, folder / "scenes")
+    data.audit.save(folder / "work")
+    audit = Audit.load(folder / "work")
+    tests = load_test_photos(tests, data.training.classes, audit) or data.set_aside
+    return SimpleNamespace(**vars(data) | {"audit": audit}, tests=tests, left_out=audit.left_out)

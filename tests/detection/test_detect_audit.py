@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -7,11 +6,10 @@ import pytest
 from detection.toy_photos import write_crops, write_photos
 from hoglab.data.images import read_image, write_image
 from hoglab.datasets.feedback import derived_name, source_tag
-from hoglab.datasets.photo_sets import Audit
 from hoglab.errors import InputError
 from hoglab.workflow.config.loading import load_config
-from hoglab.workflow.jobs import job_parameters
 from hoglab.workflow.plan import plan_study
+from small_studies import load_photos
 
 PHOTOS = {"images": "photos", "boxes": "photos.csv"}
 
@@ -23,11 +21,7 @@ def plan(folder, **keys):
 
 
 def audit(folder, **keys):
-    (folder / "script.py").touch()
-    planned = plan(folder, **keys)
-    settings = {key.name: getattr(planned.study, key.name) for key in fields(Audit)}
-    job = job_parameters(folder / "script.py", settings | {"test": planned.test_splits})
-    return Audit(**{key: job[key] for key in settings}).run(folder / "scenes")
+    return load_photos(folder, **keys)
 
 
 def names(photos):
@@ -46,13 +40,13 @@ def test_a_seeded_split_uses_each_photo_once(tmp_path):
     )
 
 
-def test_a_copy_of_a_test_photo_is_not_trained_on(tmp_path):
+def test_a_copy_of_a_training_photo_is_not_tested_on(tmp_path):
     write_photos(tmp_path / "photos", 12)
     write_photos(tmp_path / "test", 2, seed=1)
     shutil.copy(tmp_path / "photos/3.png", tmp_path / "test/0.png")
     done = audit(tmp_path, train=PHOTOS, test={"images": "test", "boxes": "test.csv"})
-    assert "3.png" not in names(done.training.photos + done.validation["validation"].photos)
-    assert "identical to a test photo" in dict(done.left_out)[str(tmp_path / "photos/3.png")]
+    assert names(done.tests["test"].photos) == {"1.png"}
+    assert dict(done.left_out)[str(tmp_path / "test/0.png")].endswith("photos/3.png")
 
 
 def test_odd_boxes_are_listed_and_training_goes_on(tmp_path):

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 from hoglab.arrays import Image
 from hoglab.data.inspection import inspect_each
-from hoglab.datasets.groups import find_copies
+from hoglab.datasets.groups import assign_groups, find_copies
 from hoglab.datasets.items import Item
 from hoglab.errors import InputError
 
@@ -43,13 +43,11 @@ class Audit:
 
     def assign(self, items: Sequence[Item], split: str) -> None:
         for item in items:
-            item.split = split
+            item.split, item.group = split, item.group or item.source
         self.items += items
 
-    def without_copies(
-        self, items: Sequence[Item], earlier: Sequence[Item], split: str
-    ) -> list[Item]:
-        """The items of a given validation or test set, less the copies of `earlier` ones."""
+    def admit(self, items: Sequence[Item], earlier: Sequence[Item], split: str) -> list[Item]:
+        """Take in a given validation or test set, less its copies of `earlier` items."""
         originals = find_copies(items, earlier)
         for item, original in originals.items():
             self.leave_out(
@@ -62,7 +60,10 @@ class Audit:
                 f"of {original.source}, so it would measure nothing. Point it at other data, or "
                 "remove it to have a share of the training data set aside."
             )
-        return [item for item in items if item not in originals]
+        admitted = [item for item in items if item not in originals]
+        assign_groups(admitted, self.near_duplicates)
+        self.assign(admitted, split)
+        return admitted
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,10 @@
-"""A detect study's first step: every image checked, and the data split for training and testing."""
+"""From a detect study's sources to its training, validation and test sets.
+
+`study` holds the data keys of the study's config.
+"""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,198 +13,203 @@ from typing import Any
 import numpy as np
 
 from hoglab.data.boxes import with_aspect
-from hoglab.data.inspection import inspect_images
 from hoglab.data.photos import LabelledPhotos, Photo
+from hoglab.datasets.audit import Audit
 from hoglab.datasets.feedback import source_tag, tag_of
+from hoglab.datasets.groups import assign_groups
+from hoglab.datasets.items import Item
 from hoglab.datasets.object_shape import ObjectShape
-from hoglab.datasets.photo_sources import (
-    LeftOut,
-    for_training,
-    images_in,
-    read_source,
-    shape_faults,
-)
+from hoglab.datasets.photo_sources import PhotoReader, count_boxes, read_source
 from hoglab.datasets.photo_splits import clips_of, hold_out
 from hoglab.datasets.splits import thumbnail
 from hoglab.datasets.stored_photos import Sets
 from hoglab.datasets.synthetic_scenes import compose_scenes, with_patches_tiled
-from hoglab.datasets.training_set import TrainingSet
+from hoglab.datasets.training_set import TrainingSet, for_training, shape_faults
 from hoglab.errors import InputError
 
 GENERATED = "generated"
 """The `format` of scenes that were composed from crops."""
-LEAST_OBJECTS = 5
-NO_DATA: dict[str, Any] = {"images": None, "class_name": None, "positives": [], "negatives": []}
+MIN_PHOTOS = 5
+"""With objects, or there is nothing to split."""
+MIN_BOXES_OF_A_CLASS, MIN_PHOTOS_OF_A_CLASS = 10, 3
 
 
-@dataclass(eq=False)
-class Audit:
-    """After `run`: `training`, `validation`, `tests` and `left_out`."""
+@dataclass
+class TrainingData:
+    training: TrainingSet
+    validation: Sets
+    set_aside: Sets
+    """What stands in where there is no `test`."""
+    audit: Audit
 
-    train: dict[str, Any] | None
-    """None if a finished model is only tested."""
-    test: dict[str, dict[str, Any]]
-    """Sources by the name of their split. With none, a share of the training data is held out."""
-    aspect: float | None
-    min_size: float | None
-    validation_share: float
-    test_share: float
-    seed: int
 
-    def run(self, scenes: Path) -> "Audit":
-        """`scenes` is the folder for generated images."""
-        train, self._scenes = self.train or NO_DATA, scenes
-        labelled = read_source(train)
-        self.tests: Sets = {
-            split: read_source(source | {"class_name": source["class_name"] or labelled.classes[0]})
-            for split, source in self.test.items()
-        }
-        self.left_out: LeftOut = [
-            entry for one in (labelled, *self.tests.values()) for entry in one.left_out
-        ]
-        crops, backgrounds = self._inspect(labelled, train)
-        self.training: TrainingSet | None = None
-        shares = {} if self.test else {"test": self.test_share}
-        shares["validation"] = self.validation_share
-        too_few = sum(len(photo.boxes) > 0 for photo in labelled.photos) < LEAST_OBJECTS
-        if labelled.photos and not (too_few and crops and backgrounds):
-            held = self._split_photos(labelled, crops, backgrounds, shares)
-        else:
-            held = self._split_crops(labelled, crops, backgrounds, shares) if self.train else {}
-        self.validation: Sets = {"validation": held.pop("validation")} if held else {}
-        self.tests |= held
-        for split, one in (self.validation | self.tests).items():
-            one.category_ids = {labelled.classes[0]: one.class_ids[0]}
-            one.classes, one.left_out = labelled.classes, []
-            if not any(len(photo.boxes) for photo in one.photos):
-                raise InputError(f"The {split} photos hold no object. Add labelled photos.")
-        return self
+def load_training_photos(study: dict[str, Any], scenes: Path) -> TrainingData:
+    """Of the test sets, this knows only whether there are any. `scenes` takes generated images."""
+    return _Splitter(study, scenes).run()
 
-    def digest(self, paths: Iterable[Path]) -> str:
-        """Of the pixels of these images, which may be generated ones."""
-        digest = hashlib.sha256()
-        for path in paths:
-            known = self._facts.get(path)
-            digest.update(known.digest.encode() if known else path.read_bytes())
-        return digest.hexdigest()
 
-    def _inspect(
-        self, labelled: LabelledPhotos, train: dict[str, Any]
-    ) -> tuple[list[Photo], list[Photo]]:
-        """Decode everything, and drop copies from training. Gives the crops and the backgrounds."""
-        crops = images_in(train["positives"], self.left_out)
-        backgrounds = images_in(train["negatives"], self.left_out)
-        tested = [photo.path for one in self.tests.values() for photo in one.photos]
-        paths = [*tested, *(photo.path for photo in labelled.photos), *crops, *backgrounds]
-        self._facts = {facts.path: facts for facts in inspect_images(list(dict.fromkeys(paths)))}
-        self._fed_back = set(filter(None, map(source_tag, [*crops, *backgrounds])))
-        seen = {self._facts[path].digest: f"a test photo: {path}" for path in tested}
+def load_test_photos(
+    sources: Iterable[dict[str, Any]], classes: list[str], audit: Audit, any_name: bool = False
+) -> Sets:
+    """`audit` is that of the training data, and is continued."""
+    reader, earlier = PhotoReader(audit), list(audit.items)
+    return {one["name"]: reader.given_set(one, classes, earlier, any_name) for one in sources}
 
-        def is_new(path: Path) -> bool:
-            digest = self._facts[path].digest
-            if digest in seen:
-                self.left_out.append((str(path), f"identical to {seen[digest]}"))
-                return False
-            seen[digest] = f"another training image: {path}"
-            return True
 
-        def as_photo(path: Path, filled: bool) -> Photo:
-            size = self._facts[path].size
-            return Photo(path, size, np.array([[0.0, 0, *size]])[: int(filled)], np.empty((0, 4)))
+def pixel_digest(paths: Iterable[Path], audit: Audit) -> str:
+    """Of these images, which may be generated ones."""
+    known = {item.source: item.digest.encode() for item in audit.items}
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(known.get(str(path)) or path.read_bytes())
+    return digest.hexdigest()
 
-        labelled.photos = [photo for photo in labelled.photos if is_new(photo.path)]
-        return (
-            [as_photo(path, filled=True) for path in crops if is_new(path)],
-            [as_photo(path, filled=False) for path in backgrounds if is_new(path)],
+
+class _Splitter:
+    def __init__(self, study: dict[str, Any], scenes: Path) -> None:
+        self.study, self.scenes, source = study, scenes, study["train"]
+        self.audit = Audit(study["near_duplicates"])
+        self.reader = PhotoReader(self.audit)
+        self.labelled = self._without_rare_classes(read_source(source, self.audit))
+        classes = self.labelled.classes
+        if source["positives"] and len(classes) > 1:
+            raise InputError(
+                f"positives: crops carry no class, and this study has {', '.join(classes)}. "
+                "Name one with `class`, or label the crops with boxes."
+            )
+        self._seen: dict[str, Item] = {}
+        self.photos = self._distinct(self.reader.items_of(self.labelled, source))
+        self.crops = self._distinct(self.reader.items_in(source["positives"], classes[0]))
+        self.backgrounds = self._distinct(self.reader.items_in(source["negatives"]))
+        self.validation = study["validation_name"]
+        self.shares = {} if study["validation"] else {self.validation: study["validation_share"]}
+        if self.shares and not study["has_test"]:
+            self.shares = {"test": study["test_share"]} | self.shares
+
+    def run(self) -> TrainingData:
+        too_few = sum(bool(item.classes) for item in self.photos) < MIN_PHOTOS
+        on_crops = not self.photos or (too_few and self.crops and self.backgrounds)
+        self._check_count(self.crops if on_crops else self.photos)
+        training, held = self._split_crops() if on_crops else self._split_photos()
+        self.audit.assign(
+            [*self.photos, *self.crops, *self.backgrounds], self.study["train"]["name"]
         )
+        for split, one in held.items():
+            if not count_boxes(one.photos):
+                raise InputError(f"The {split} photos hold no object. Add labelled photos.")
+        if source := self.study["validation"]:
+            given = self.reader.given_set(source, training.classes, self.audit.items)
+            validation = {source["name"]: given}
+            return TrainingData(training, validation, validation, self.audit)
+        validation = {self.validation: held.pop(self.validation)}
+        return TrainingData(training, validation, held, self.audit)
 
-    def _split_photos(
-        self,
-        labelled: LabelledPhotos,
-        crops: list[Photo],
-        backgrounds: list[Photo],
-        shares: dict[str, float],
-    ) -> Sets:
-        self._check_count(labelled.photos)
-        photos, held = self._hold_out(labelled.photos, shares, labelled.is_sequence)
-        shape = self._shape(photos, has_context=True)
-        photos = [for_training(photo, shape, self.aspect, self.left_out) for photo in photos]
-        self.training = TrainingSet(photos + backgrounds, self._usable(crops, shape), [shape])
-        if not any(len(photo.boxes) for photo in photos) and not self.training.crops:
-            raise InputError("No box can be trained on. {}: {}.".format(*self.left_out[-1]))
-        return {split: replace(labelled, photos=part) for split, part in held.items()}
+    def _without_rare_classes(self, labelled: LabelledPhotos) -> LabelledPhotos:
+        boxes = count_boxes(labelled.photos)
+        photos = Counter(label for photo in labelled.photos for label in set(photo.labels.tolist()))
+        kept = [
+            name
+            for label, name in enumerate(labelled.classes)
+            if boxes[label] >= MIN_BOXES_OF_A_CLASS and photos[label] >= MIN_PHOTOS_OF_A_CLASS
+        ] or [labelled.classes[max(photos, key=photos.__getitem__, default=0)]]
+        for label, name in enumerate(labelled.classes):
+            if name not in kept:
+                counts = f"{boxes[label]} training boxes, in {photos[label]} photos"
+                needed = f"{MIN_BOXES_OF_A_CLASS}, in {MIN_PHOTOS_OF_A_CLASS}"
+                self.audit.notes.append(
+                    f"The class {name} is left out: it has {counts}, and needs {needed}."
+                )
+                self.audit.leave_out(f"class {name}", f"a class with too few boxes: {counts}")
+        return labelled.with_classes(kept)
 
-    def _split_crops(
-        self,
-        labelled: LabelledPhotos,
-        crops: list[Photo],
-        backgrounds: list[Photo],
-        shares: dict[str, float],
-    ) -> Sets:
-        """Any `labelled` photos are too few to split, and all train."""
-        self._check_count(crops)
-        crops, held_crops = self._hold_out(crops, shares)
-        backgrounds, held_backgrounds = self._hold_out(backgrounds, shares)
-        if not backgrounds or not all(held_backgrounds.values()):
+    def _distinct(self, items: list[Item]) -> list[Item]:
+        for item in items:
+            if (first := self._seen.setdefault(item.digest, item)) is not item:
+                self.audit.leave_out(item.source, f"identical to another image: {first.source}")
+        return [item for item in items if self._seen[item.digest] is item]
+
+    def _split_photos(self) -> tuple[TrainingSet, Sets]:
+        self.photos, held = self._hold_out(self.photos)
+        shapes = self._choose_shapes(self.photos, has_context=True)
+        training = self._training_set(shapes, self.reader.photos_of(self.backgrounds))
+        return training, {
+            split: replace(self.labelled, photos=part) for split, part in held.items()
+        }
+
+    def _split_crops(self) -> tuple[TrainingSet, Sets]:
+        """Any labelled photos are too few to split, and all train."""
+        self.crops, held_crops = self._hold_out(self.crops)
+        self.backgrounds, held_backgrounds = self._hold_out(self.backgrounds)
+        if not self.backgrounds or not all(held_backgrounds.values()):
             raise InputError("There are too few `negatives` to hold some out. Add a few more.")
-        shape = self._shape(crops, has_context=False)
-        backgrounds = with_patches_tiled(backgrounds, shape, self._scenes / "train")
-        photos = [for_training(one, shape, self.aspect, self.left_out) for one in labelled.photos]
-        self.training = TrainingSet(photos + backgrounds, self._usable(crops, shape), [shape])
-        held = {}
-        for split in shares:
-            canvases = with_patches_tiled(held_backgrounds[split], shape, self._scenes / split)
+        shapes = self._choose_shapes(self.crops, has_context=False)
+        shape, seed, held = shapes[0], self.study["seed"], {}
+        for split in self.shares:
+            canvases = with_patches_tiled(held_backgrounds[split], shape, self.scenes / split)
             paths = [crop.path for crop in held_crops[split]]
-            composed = compose_scenes(paths, canvases, shape, self._scenes / split, self.seed)
-            held[split] = LabelledPhotos(composed, format=GENERATED)
-        return held
+            composed = compose_scenes(paths, canvases, shape, self.scenes / split, seed)
+            held[split] = replace(self.labelled, photos=composed, format=GENERATED)
+        backgrounds = self.reader.photos_of(self.backgrounds)
+        backgrounds = with_patches_tiled(backgrounds, shape, self.scenes / "train")
+        return self._training_set(shapes, backgrounds), held
 
-    def _hold_out(
-        self, photos: Sequence[Photo], shares: dict[str, float], is_sequence: bool = False
-    ) -> tuple[list[Photo], dict[str, list[Photo]]]:
-        random = np.random.default_rng(self.seed)
-        held: dict[str, list[Photo]] = {split: [] for split in shares}
-        fed_back = [photo for photo in photos if source_tag(photo.path)]
-        if not (photos := [photo for photo in photos if not source_tag(photo.path)]):
+    def _hold_out(self, items: list[Item]) -> tuple[list[Item], dict[str, list[Photo]]]:
+        """The items that train, and the photos of each held-out set."""
+        random = np.random.default_rng(self.study["seed"])
+        held: dict[str, list[Photo]] = {split: [] for split in self.shares}
+        fed_back = [item for item in items if source_tag(Path(item.source))]
+        if not (items := [item for item in items if item not in fed_back]):
             return fed_back, held
-        thumbnails = np.array([thumbnail(self._facts[photo.path].thumbnail) for photo in photos])
-        clips = np.zeros(len(photos), int) if is_sequence else clips_of(thumbnails)
-        objects = np.array([len(photo.boxes) for photo in photos])
+        assign_groups(items, None)
+        thumbnails = np.array([thumbnail(item.thumbnail) for item in items])  # type: ignore[arg-type]
+        clips = np.zeros(len(items), int) if items[0].clip else clips_of(thumbnails)
+        objects = np.array([len(self.reader.photos[item].boxes) for item in items])
         # A photo that a training crop came from can no longer judge the model.
-        tags = self._fed_back
-        pinned = np.array([bool(tags) and tag_of(photo.path) in tags for photo in photos])
-        rest = np.arange(len(photos))
-        for split, share in shares.items():
+        tags = {source_tag(Path(item.source)) for item in self.crops + self.backgrounds} - {None}
+        pinned = np.array([bool(tags) and tag_of(Path(item.source)) in tags for item in items])
+        rest = np.arange(len(items))
+        for split, share in self.shares.items():
             if len(rest):
                 kept, out = hold_out(clips[rest], objects[rest], pinned[rest], share, random)
-                held[split] = [photos[index] for index in rest[out]]
-                reason = f"a neighbouring frame of a {split} photo"
-                self.left_out += [(str(photos[index].path), reason) for index in rest[~kept & ~out]]
+                self.audit.assign([items[index] for index in rest[out]], split)
+                held[split] = self.reader.photos_of(items[index] for index in rest[out])
+                for index in rest[~kept & ~out]:
+                    self.audit.leave_out(items[index].source, f"a neighbour of a {split} frame")
                 rest = rest[kept]
-        return [photos[index] for index in rest.tolist()] + fed_back, held
+        return [items[index] for index in rest.tolist()] + fed_back, held
 
-    def _shape(self, photos: Sequence[Photo], has_context: bool) -> ObjectShape:
-        positives = [photo for photo in photos if len(photo.boxes)]
-        if not positives:
+    def _choose_shapes(self, items: list[Item], has_context: bool) -> list[ObjectShape]:
+        if not (positives := [item for item in items if item.classes]):
             raise InputError("No object is left to train on after the split. Add labelled photos.")
-        boxes = with_aspect(np.vstack([photo.boxes for photo in positives]), self.aspect)
-        shape = ObjectShape.of(boxes[:, 2:], has_context)
-        colour = any(self._facts[photo.path].colour for photo in positives)
-        return replace(shape, min_size=self.min_size or shape.min_size, colour=colour)
+        photos = self.reader.photos_of(positives)
+        boxes = with_aspect(np.vstack([photo.boxes for photo in photos]), self.study["aspect"])
+        labels = np.concatenate([photo.labels for photo in photos])
+        colour, min_size = any(item.colour for item in positives), self.study["min_size"]
+        shapes = {
+            n: ObjectShape.of(boxes[labels == n, 2:], has_context) for n in set(labels.tolist())
+        }
+        return [
+            replace(shape, min_size=min_size or shape.min_size, colour=colour, label=label)
+            for label, shape in sorted(shapes.items())
+        ]
 
-    def _usable(self, crops: Sequence[Photo], shape: ObjectShape) -> list[Path]:
-        faults = shape_faults(np.vstack([np.empty((0, 4)), *(c.boxes for c in crops)]), shape)
-        judged = list(zip(crops, faults.tolist(), strict=True))
-        self.left_out += [(str(crop.path), fault) for crop, fault in judged if fault]
-        return [crop.path for crop, fault in judged if not fault]
+    def _training_set(self, shapes: list[ObjectShape], backgrounds: list[Photo]) -> TrainingSet:
+        aspect, left_out = self.study["aspect"], self.audit.left_out
+        labelled = self.reader.photos_of(self.photos)
+        photos = [for_training(photo, shapes, aspect, left_out) for photo in labelled]
+        faults = {item: shape_faults(self.reader.photos[item], shapes)[0] for item in self.crops}
+        left_out += [(item.source, fault) for item, fault in faults.items() if fault]
+        self.crops = [item for item in self.crops if not faults[item]]
+        if not count_boxes(photos) and not self.crops:
+            raise InputError("No box can be trained on. {}: {}.".format(*left_out[-1]))
+        crops, classes = [Path(item.source) for item in self.crops], self.labelled.classes
+        return TrainingSet(photos + backgrounds, crops, shapes, classes, self.study["upright"])
 
-    def _check_count(self, photos: Sequence[Photo]) -> None:
-        count = sum(len(photo.boxes) > 0 for photo in photos)
-        if count < LEAST_OBJECTS:
-            example = (
-                " Left out, for one: {}: {}.".format(*self.left_out[-1]) if self.left_out else ""
-            )
+    def _check_count(self, items: Sequence[Item]) -> None:
+        if (count := sum(bool(item.classes) for item in items)) < MIN_PHOTOS:
+            left_out = self.audit.left_out
+            example = " Left out, for one: {}: {}.".format(*left_out[-1]) if left_out else ""
             raise InputError(
-                f"Only {count} training images show the object, and splitting them needs "
-                f"{LEAST_OBJECTS}. Add more; a hundred make a useful detector.{example}"
+                f"Only {count} training images show an object, and at least {MIN_PHOTOS} must. "
+                f"Add more; a hundred make a useful detector.{example}"
             )

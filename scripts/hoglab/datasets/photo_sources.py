@@ -1,7 +1,8 @@
-"""Reading the data that a detect study names, and checking which boxes can be trained on."""
+"""Reading one set of a detect study: photos with boxes, crops, or backgrounds."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,81 +10,106 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.data.annotations import read_labelled_photos
-from hoglab.data.boxes import anchors, overlaps, paired_overlaps, with_aspect
+from hoglab.data.boxes import overlaps
 from hoglab.data.files import list_images
 from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
-from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.audit import Audit
+from hoglab.datasets.items import Item, name_below
 from hoglab.errors import InputError
 
-LeftOut = list[tuple[str, str]]
-
-LEAST_SIZE_SHARE = 0.6
-"""A box under this share of the least size scanned would be too blurred in a window."""
-LEAST_VISIBLE = 0.6
-LEAST_FIT = 0.4
-"""The IoU that a box needs with a box of the object's usual shape."""
+Source = dict[str, Any]
+"""As in the config."""
 
 
-def read_source(source: dict[str, Any]) -> LabelledPhotos:
+@dataclass
+class PhotoReader:
+    """Decodes every image once. The audit works on items, and `photos` leads back from them."""
+
+    audit: Audit
+    photos: dict[Item, Photo] = field(default_factory=dict)
+
+    def items_of(self, labelled: LabelledPhotos, source: Source) -> list[Item]:
+        names = {photo.path: name_below(photo.path, source["images"]) for photo in labelled.photos}
+        items = self._inspect(names)
+        for item, photo in zip(items, labelled.photos, strict=True):
+            item.classes = [labelled.classes[label] for label in np.unique(photo.labels)]
+            item.has_boxes, item.given_group = True, photo.group
+            item.clip = source["images"] if labelled.is_sequence else None
+            self.photos[item] = photo
+        return items
+
+    def items_in(self, folders: Iterable[str], class_name: str | None = None) -> list[Item]:
+        """Crops that an object of this class fills; or, with no class, backgrounds."""
+        names: dict[Path, str] = {}
+        for folder in folders:
+            if not (paths := list_images(folder)):
+                self.audit.leave_out(folder, "the folder holds no images")
+            names |= {path: name_below(path, folder) for path in paths}
+        items = self._inspect(names)
+        for item in items:
+            item.classes = [class_name] if class_name else []
+            boxes = np.array([[0.0, 0, *item.size]])[: len(item.classes)]
+            self.photos[item] = Photo(Path(item.source), item.size, boxes)
+        return items
+
+    def photos_of(self, items: Iterable[Item]) -> list[Photo]:
+        return [replace(self.photos[item], group=item.group) for item in items]
+
+    def given_set(
+        self, source: Source, classes: list[str], earlier: Sequence[Item], any_name: bool = False
+    ) -> LabelledPhotos:
+        """A validation or test set with the study's classes, less its copies of `earlier` items.
+
+        If both have one class, `any_name` or the source's own `class` makes them the same.
+        """
+        labelled = read_source(source, self.audit)
+        if len(classes) == len(labelled.classes) == 1 and (any_name or source["class_name"]):
+            category_ids = {classes[0]: labelled.class_ids[0]}
+            labelled = replace(labelled, classes=classes, category_ids=category_ids)
+        aligned = labelled.with_classes(classes)
+        if not any(len(photo.boxes) for photo in aligned.photos):
+            raise InputError(
+                f"{source['name']}: {source['boxes'][0]} has no box of {', '.join(classes)}. Its "
+                f"classes are {', '.join(labelled.classes)}. Rename them, or name one with `class`."
+            )
+        items = self.audit.admit(self.items_of(aligned, source), earlier, source["name"])
+        return replace(aligned, photos=self.photos_of(items), left_out=[])
+
+    def _inspect(self, names: dict[Path, str]) -> list[Item]:
+        return [item for item, _ in self.audit.inspect(names, lambda path, image: None)]
+
+
+def read_source(source: Source, audit: Audit) -> LabelledPhotos:
     """The photos of `images`, with the boxes of every file in `boxes`."""
     if not source["images"]:
-        return LabelledPhotos(classes=[source["class_name"] or UNNAMED_CLASS])
+        return LabelledPhotos(classes=source["class_name"] or [UNNAMED_CLASS])
     images, (main, *others) = source["images"], source["boxes"]
     first = read_labelled_photos(images, main, source["class_name"], source["unlisted"])
-    check_one_class(first, main)
-    more = [
-        read_labelled_photos(images, boxes, first.classes, "empty", may_be_empty=True)
-        for boxes in others
-    ]
-    first.left_out += [entry for labelled in more for entry in labelled.left_out]
+    audit.left_out += first.left_out
     by_path = {photo.path: photo for photo in first.photos}
-    for extra in (photo for labelled in more for photo in labelled.photos):
-        if photo := by_path.get(extra.path):
-            new = _are_new(extra.boxes, photo.boxes), _are_new(extra.ignored, photo.ignored)
-            by_path[extra.path] = photo.joined(extra.select(*new))
-        elif len(extra.boxes):
-            first.left_out.append(
-                (str(extra.path), "has added boxes, but is not in the first file")
-            )
-    return replace(first, photos=list(by_path.values()))
+    for boxes in others:
+        more = read_labelled_photos(images, boxes, None, "empty", may_be_empty=True)
+        audit.left_out += more.left_out
+        for extra in _with_known_classes(more, first.classes, boxes).photos:
+            if photo := by_path.get(extra.path):
+                new = _are_new(extra.boxes, photo.boxes), _are_new(extra.ignored, photo.ignored)
+                by_path[extra.path] = photo.joined(extra.select(*new))
+            elif len(extra.boxes):
+                audit.leave_out(extra.path, "has added boxes, but is not in the first file")
+    return replace(first, photos=list(by_path.values()), left_out=[])
 
 
-def check_one_class(labelled: LabelledPhotos, boxes: str) -> None:
-    if len(labelled.classes) > 1:
-        raise InputError(
-            f"{boxes} has several classes: {', '.join(labelled.classes)}. Name one with `class`."
-        )
+def count_boxes(photos: Iterable[Photo]) -> Counter[int]:
+    """For each label, its boxes."""
+    return Counter(label for photo in photos for label in photo.labels.tolist())
 
 
-def images_in(folders: Iterable[str], left_out: LeftOut) -> list[Path]:
-    paths = []
-    for folder in folders:
-        if not (found := list_images(folder)):
-            left_out.append((folder, "the folder holds no images"))
-        paths += found
-    return paths
-
-
-def for_training(
-    photo: Photo, shape: ObjectShape, aspect: float | None, left_out: LeftOut
-) -> Photo:
-    """The photo with its unusable boxes ignored: they are neither positives nor background."""
-    boxes = with_aspect(photo.boxes, aspect)
-    visible = overlaps(boxes, np.array([[0, 0, *photo.size]]), "first")[:, 0] >= LEAST_VISIBLE
-    faults = np.where(visible, shape_faults(boxes, shape), "mostly outside the photo")
-    for box, fault in zip(photo.boxes, faults, strict=True):
-        if fault:
-            place = "x {:g}, y {:g}, {:g}x{:g}".format(*box)
-            left_out.append((str(photo.path), f"the box at {place} is {fault}"))
-    return replace(photo, boxes=boxes).ignore(faults != "")
-
-
-def shape_faults(boxes: Boxes, shape: ObjectShape) -> Array:
-    """For each box, why it cannot be trained on, or an empty string."""
-    fitted = anchors(boxes, shape.aspect)
-    too_small = fitted[:, 3] < LEAST_SIZE_SHARE * min(shape.min_size, shape.typical_size)
-    reasons = ["too small to train on", "too unlike the others in shape to train on"]
-    return np.select([too_small, paired_overlaps(boxes, fitted) < LEAST_FIT], reasons, "")
+def _with_known_classes(added: LabelledPhotos, classes: list[str], file: str) -> LabelledPhotos:
+    aligned = added.with_classes(classes)
+    if count_boxes(added.photos) and not count_boxes(aligned.photos):
+        names = ", ".join(f"'{name}'" for name in classes)
+        raise InputError(f"{file} has no class {names}. Give its boxes the first file's classes.")
+    return aligned
 
 
 def _are_new(added: Boxes, boxes: Boxes) -> Array:

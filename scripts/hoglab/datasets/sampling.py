@@ -113,9 +113,7 @@ def _admit(
                 "has no training samples. Rename it, or list `classes`. "
                 f"{nearest_hint(entry.class_name, classes)}"
             )
-    items = audit.without_copies(_items_of(entries), audit.items, source["name"])
-    assign_groups(items, audit.near_duplicates)
-    audit.assign(items, source["name"])
+    audit.admit(_items_of(entries), audit.items, source["name"])
     return [entry for entry in entries if entry.item.split]
 
 

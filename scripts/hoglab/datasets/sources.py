@@ -19,7 +19,6 @@ from hoglab.data.text import name_key
 from hoglab.datasets.audit import Audit
 from hoglab.datasets.box_crops import Crop, choose_crops
 from hoglab.datasets.items import Item, name_below
-from hoglab.datasets.photo_sources import check_one_class
 from hoglab.datasets.samples import IN_ITS_FILE
 from hoglab.datasets.vector_sources import read_vector_source
 from hoglab.errors import InputError, nearest_hint
@@ -110,7 +109,9 @@ class SourceReader:
         labelled = read_labelled_photos(
             source["images"], source["boxes"], source["class_name"], source["unlisted"]
         )
-        check_one_class(labelled, source["boxes"])
+        if len(labelled.classes) > 1:
+            found = ", ".join(labelled.classes)
+            raise InputError(f"{source['boxes']} has the classes {found}. Name one with `class`.")
         self.audit.left_out += labelled.left_out
         photos = [photo for photo in labelled.photos if not _is_excluded(photo.path, source)]
         size = source["crop"]

@@ -10,7 +10,10 @@ from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 
 Sets = dict[str, LabelledPhotos]
-"""By the name of the split: `validation`, `test`, `test-<name>`."""
+"""By the names that the user gave them."""
+
+SET_ASIDE = "set-aside.json"
+"""Beside the audit of the training data: the set that stands in where there is no `test`."""
 
 
 def save_training(path: str | Path, training: TrainingSet, digest: str) -> None:
@@ -35,6 +38,15 @@ def load_sets(*paths: str | Path) -> Sets:
         for path in paths
         for name, saved in json.loads(Path(path).read_text())["sets"].items()
     }
+
+
+def load_validation(path: str | Path) -> tuple[str, LabelledPhotos]:
+    """The validation set's name, and its photos."""
+    return load_sets(path).popitem()
+
+
+def paths_of(sets: Sets) -> list[Path]:
+    return [photo.path for one in sets.values() for photo in one.photos]
 
 
 def _write(path: str | Path, content: dict[str, Any]) -> None:

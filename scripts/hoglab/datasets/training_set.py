@@ -1,10 +1,21 @@
-"""What a scorer learns from."""
+"""What a scorer learns from, and which boxes it can learn from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
+from hoglab.arrays import Array
+from hoglab.data.boxes import anchors, overlaps, paired_overlaps, with_aspect
 from hoglab.data.photos import UNNAMED_CLASS, Photo
-from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.object_shape import ObjectShape, nearest_shape
+
+MIN_SIZE_SHARE = 0.6
+"""A box under this share of the minimum size would be too blurred in a window."""
+MIN_VISIBLE = 0.6
+MIN_FIT = 0.4
+"""The IoU that a box needs with a box of the nearest shape of its class."""
 
 
 @dataclass
@@ -22,3 +33,35 @@ class TrainingSet:
     @property
     def shape(self) -> ObjectShape:
         return self.shapes[0]
+
+
+def for_training(
+    photo: Photo,
+    shapes: Sequence[ObjectShape],
+    aspect: float | None,
+    left_out: list[tuple[str, str]],
+) -> Photo:
+    """The photo with its unusable boxes ignored: they are neither positives nor background."""
+    reshaped = replace(photo, boxes=with_aspect(photo.boxes, aspect))
+    visible = overlaps(reshaped.boxes, np.array([[0, 0, *photo.size]]), "first")[:, 0]
+    faults = shape_faults(reshaped, shapes)
+    faults = np.where(visible >= MIN_VISIBLE, faults, "mostly outside the photo")
+    for box, fault in zip(photo.boxes, faults, strict=True):
+        if fault:
+            place = "x {:g}, y {:g}, {:g}x{:g}".format(*box)
+            left_out.append((str(photo.path), f"the box at {place} is {fault}"))
+    return reshaped.ignore(faults != "")
+
+
+def shape_faults(photo: Photo, shapes: Sequence[ObjectShape]) -> Array:
+    """For each box, why it cannot be trained on, or an empty string."""
+    faults = np.full(len(photo.boxes), "", object)
+    nearest = nearest_shape(photo.boxes, photo.labels, shapes)
+    for index in np.unique(nearest):
+        shape, boxes = shapes[index], photo.boxes[nearest == index]
+        fitted = anchors(boxes, shape.aspect)
+        too_small = fitted[:, 3] < MIN_SIZE_SHARE * min(shape.min_size, shape.typical_size)
+        too_unlike = paired_overlaps(boxes, fitted) < MIN_FIT
+        reasons = ["too small to train on", "too unlike the others in shape to train on"]
+        faults[nearest == index] = np.select([too_small, too_unlike], reasons, "")
+    return faults

@@ -8,8 +8,7 @@ import numpy as np
 from hoglab.data.photos import Photo
 from hoglab.datasets.folds import NEVER_HELD_OUT, Folds
 from hoglab.datasets.object_shape import ObjectShape
-from hoglab.datasets.photo_sources import for_training
-from hoglab.datasets.training_set import TrainingSet
+from hoglab.datasets.training_set import TrainingSet, for_training
 from hoglab.detection.window import Windows
 from hoglab.evaluation.roc import auc, corners, roc_curve
 from hoglab.evaluation.sweeps import COLUMNS, Sweep, classifier_points
@@ -25,7 +24,7 @@ def tune(
     aspect: float | None,
 ) -> dict[str, Any]:
     """Sweep against windows of the validation `photos`. Gives the results as plain data."""
-    usable = [for_training(photo, shape, aspect, []) for photo in photos]
+    usable = [for_training(photo, [shape], aspect, []) for photo in photos]
     held = (
         replace(scorer, mirror=False).prepare(shape).first_windows(TrainingSet(usable, [], [shape]))
     )

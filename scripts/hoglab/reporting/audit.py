@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from pandas import DataFrame
+
+from hoglab.data.tables import write_table
 from hoglab.datasets.audit import Audit, LeftOut
 from hoglab.datasets.items import Item
 from hoglab.reporting.section import Section
@@ -15,6 +18,8 @@ MAX_LISTED = 12
 
 
 def show_checks(section: Section, audit: Audit, left_out_table: str) -> None:
+    """Also writes the table of what was left out."""
+    write_table(DataFrame(audit.left_out, columns=["file", "reason"]), left_out_table)
     for note in audit.notes:
         section.finding(note)
     _describe_groups(section, audit)

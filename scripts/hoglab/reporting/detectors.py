@@ -16,8 +16,8 @@ NAMES = {"miss_rate": "log-average miss rate", "ap": "average precision"}
 class Comparison:
     section: Section
     choice: dict[str, Any]
-    titles: dict[str, str]
-    """What to call each split."""
+    validation: str
+    """The validation set's name."""
     iou: float
     varied: list[dict[str, str]]
     """A `model`, its `family`, and a `setting` that varies there, with its `value`."""
@@ -29,10 +29,10 @@ class Comparison:
         self.value = metrics.to_dict()
         self.models = list(metrics.index.unique("model"))
         self.best, self.metric = self.choice["best"], self.choice["metric"]
-        if self.choice.get("generated"):
-            self.titles["validation"] = "generated validation"
+        self.chosen_on = "generated " * self.choice.get("generated", False) + self.validation
         splits = list(metrics.index.unique("split"))
-        tests = [split for split in splits if split != "validation"]
+        tests = [split for split in splits if split != self.validation] or splits
+        self.test = tests[0]
         self._state_findings(tests)
         if self.varied:
             self._state_effects()
@@ -59,38 +59,38 @@ class Comparison:
     def _state_findings(self, tests: list[str]) -> None:
         best, value = self.best, self.value
         results = "; ".join(
-            f"{self.titles[split]}: miss rate {percent(value[split, best, 'miss_rate'])}, "
+            f"{split}: miss rate {percent(value[split, best, 'miss_rate'])}, "
             f"AP {value[split, best, 'ap']:.3f}"
             for split in tests
         )
         name = NAMES[self.metric]
-        opening = f"{best} has the best {name} on {self.titles['validation']} photos"
+        opening = f"{best} has the best {name} on {self.chosen_on} photos"
         opening = opening if len(self.models) > 1 else f"The detector is {best}"
         self.section.finding(f"{opening}. On {results}.", headline=True)
         if others := [model for model in self.models if model != best]:
             pick = min if self.metric == "miss_rate" else max
-            rival = pick(others, key=lambda model: value["test", model, self.metric])
+            rival = pick(others, key=lambda model: value[self.test, model, self.metric])
             low, high = (
-                value["test", rival, f"{self.metric}_gap_{end}"] for end in ("low", "high")
+                value[self.test, rival, f"{self.metric}_gap_{end}"] for end in ("low", "high")
             )
             verdict = "within the noise" if low <= 0 <= high else "more than noise"
             self.section.finding(
-                f"On {self.titles['test']}, the best of the rest is {rival}: {name} "
-                f"{self._figure('test', rival, self.metric)} against "
-                f"{self._figure('test', best, self.metric)}. The difference is {verdict}."
+                f"On {self.test}, the best of the rest is {rival}: {name} "
+                f"{self._figure(self.test, rival, self.metric)} against "
+                f"{self._figure(self.test, best, self.metric)}. The difference is {verdict}."
             )
         rate = self.choice["false_alarms"]
-        photos = f"{self.titles['validation']} photos"
+        photos = f"{self.chosen_on} photos"
         origin = f", set for {rate:g} false alarms an image on {photos}," if rate else ""
         self.section.finding(
-            f"On {self.titles['test']}, the default threshold{origin} finds "
-            f"{percent(value['test', best, 'recall'])} of the objects with "
-            f"{value['test', best, 'false_alarms_per_image']:.2f} false alarms an image."
+            f"On {self.test}, the default threshold{origin} finds "
+            f"{percent(value[self.test, best, 'recall'])} of the objects with "
+            f"{value[self.test, best, 'false_alarms_per_image']:.2f} false alarms an image."
         )
 
     def _state_effects(self) -> None:
         varied = pd.DataFrame(self.varied)
-        varied["figure"] = [self.value["test", model, self.metric] for model in varied["model"]]
+        varied["figure"] = [self.value[self.test, model, self.metric] for model in varied["model"]]
         for (family, setting), rows in varied.groupby(["family", "setting"], sort=False):
             means = rows.groupby("value", sort=False)["figure"].mean()
             effects = (
@@ -98,7 +98,7 @@ class Comparison:
             )
             self.section.finding(
                 f"The effect of {setting} on {family}: its mean {NAMES[self.metric]} on "
-                f"{self.titles['test']} is {listed(effects)}."
+                f"{self.test} is {listed(effects)}."
             )
 
     def _figure(self, split: str, model: str, metric: str) -> str:
@@ -107,9 +107,9 @@ class Comparison:
     def _row(self, model: str, tests: list[str]) -> dict[str, str]:
         short = {"miss_rate": "miss rate", "ap": "AP"}
         row = {"Model": model + " (chosen)" * (model == self.best)}
-        if ("validation", model, self.metric) in self.value:
-            heading = f"{self.titles['validation']} {short[self.metric]}"
-            row[heading] = self._figure("validation", model, self.metric)
+        if (self.validation, model, self.metric) in self.value:
+            heading = f"{self.chosen_on} {short[self.metric]}"
+            row[heading] = self._figure(self.validation, model, self.metric)
         for split in tests:
             for metric, name in short.items():
                 cell = self._figure(split, model, metric)
@@ -118,13 +118,13 @@ class Comparison:
                         self._figure(split, model, f"{metric}_{end}") for end in ("low", "high")
                     )
                     cell += " [{}, {}]".format(*ends)
-                row[f"{self.titles[split]} {name}"] = cell
+                row[f"{split} {name}"] = cell
         return row
 
     def _operating_point(self, split: str) -> dict[str, str]:
         rate = self.value[split, self.best, "false_alarms_per_image"]
         return {
-            "Photos": self.titles[split],
+            "Photos": split,
             "Recall": percent(self.value[split, self.best, "recall"]),
             "Precision": percent(self.value[split, self.best, "precision"]),
             "False alarms an image": f"{rate:.2f}",
@@ -144,7 +144,7 @@ class Comparison:
         counts.set(xlabel="False alarms in all", ylabel="Recall", xlim=(0, 300), ylim=(0, 1.02))
         figure.legend(loc="outside lower center", ncols=4)
         caption = (
-            f"{self.titles[split]}: the miss rate against false alarms an image, precision against "
+            f"{split}: the miss rate against false alarms an image, precision against "
             "recall, and recall against the count of false alarms. The chosen model is drawn bold."
         )
         self.section.figure(f"curves-{split}", figure, caption, self.tables.curves)
@@ -154,12 +154,12 @@ class Comparison:
             rows.rename(columns=lambda name: name.replace("_", " ").capitalize()).to_dict(
                 "records"
             ),
-            f"{self.titles[split]}: the remedies for sequences, at their default settings.",
+            f"{split}: the remedies for sequences, at their default settings.",
             self.tables.remedies,
         )
         before, after = (rows.set_index("remedy").loc[name] for name in ("none", "both"))
         self.section.finding(
-            f"On {self.titles[split]}, confirmation over frames and a band for the feet take the "
+            f"On {split}, confirmation over frames and a band for the feet take the "
             f"false alarms from {before['false_alarms']} to {after['false_alarms']}, and the hits "
             f"from {before['hits']} to {after['hits']}."
         )

@@ -1,26 +1,29 @@
 """The report's section on a detect study's data."""
 
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
+from hoglab.arrays import Image
 from hoglab.data.images import read_image
 from hoglab.data.photos import Photo
-from hoglab.data.tables import from_text
+from hoglab.datasets.object_shape import ObjectShape, out_of_reach
 from hoglab.datasets.photo_sets import GENERATED
+from hoglab.datasets.photo_sources import count_boxes
 from hoglab.datasets.stored_photos import Sets
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.reporting.frames import draw_outcomes
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet
 from hoglab.reporting.style import panels
+from hoglab.reporting.wording import listed, percent
 
-MOST_LISTED = 12
+MAX_PANELS = 12
+NOTABLE_SHARE = 0.05
+"""Of boxes that are out of reach, for the top of the page to say so."""
 
+Parts = dict[str, list[Photo]]
 Item = TypeVar("Item")
 
 
@@ -29,94 +32,103 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
     return [items[int(at)] for at in np.linspace(0, len(items) - 1, min(count, len(items)))]
 
 
-def show_photos(
-    section: Section,
-    training: TrainingSet | None,
-    sets: Sets,
-    titles: dict[str, str],
-    left_out: str,
-) -> None:
-    """`left_out` is the table of what is not used."""
-    parts = ({"training": training.photos} if training else {}) | {
-        titles[split] + " (generated)" * (one.format == GENERATED): one.photos
-        for split, one in sets.items()
+def show_photos(section: Section, training: dict[str, TrainingSet], sets: Sets, table: str) -> None:
+    """`training` holds the training set under its name, if there is one."""
+    parts = {name: one.photos for name, one in training.items()} | {
+        name + " (generated)" * (one.format == GENERATED): one.photos for name, one in sets.items()
     }
-    crops = training.crops if training else []
-    if training:
-        shape = training.shape
-        section.text(
-            f"The object is typically {shape.typical_size:.0f} px tall and {shape.aspect:.2f} "
-            f"times as wide. Scans look for it from {shape.min_size:g} px tall upwards."
-        )
+    classes = next(iter(sets.values())).classes
+    shapes = [shape for one in training.values() for shape in one.shapes]
+    crops = {name: one.crops for name, one in training.items() if one.crops}
     if any(one.format == GENERATED for one in sets.values()):
         section.text(
             "The training data has no photos with boxes, so held-out crops were pasted on held-out "
             "backgrounds. Figures on these generated scenes need not hold for real photos."
         )
-    section.table(
-        (
-            _counts(title, photos, len(crops) * (title == "training"))
-            for title, photos in parts.items()
-        ),
-        "The data. An ignored box counts neither as an object nor as background.",
-    )
-    _show_sizes(section, parts, training.shape.min_size if training else None)
-    for index, (title, photos) in enumerate(parts.items()):
+    rows = [
+        _counts(name, photos) | ({"Crops": len(crops.get(name, []))} if crops else {})
+        for name, photos in parts.items()
+    ]
+    caption = "The sets. An ignored box counts neither as an object nor as background."
+    section.table(rows, caption, table)
+    held_out = [photo for one in sets.values() for photo in one.photos]
+    _show_classes(section, classes, parts, shapes, held_out)
+    _show_sizes(section, classes, parts, shapes)
+    for index, (name, photos) in enumerate(parts.items()):
         if some := spread([photo for photo in photos if len(photo.boxes)], 8 if index == 0 else 4):
-            tiles = [_with_boxes(photo) for photo in some]
-            sheet = draw_sheet(tiles, [photo.path.name for photo in some], side=240)
-            caption = f"{title}: photos with their boxes in green, and ignored ones dashed."
+            sheet = draw_sheet(list(map(_with_boxes, some)), [p.path.name for p in some], side=240)
+            caption = f"{name}: photos with their boxes in green, and ignored ones dashed."
             section.picture(f"samples{index}", sheet, caption, photo=True)
-    if crops:
-        sheet = draw_sheet([read_image(path) for path in spread(crops, 36)], side=72)
+    for paths in crops.values():
+        sheet = draw_sheet([read_image(path) for path in spread(paths, 36)], side=72)
         section.picture("crops", sheet, "Training crops.")
-    _list_left_out(section, left_out)
 
 
-def _counts(title: str, photos: list[Photo], crops: int) -> dict[str, object]:
+def _counts(name: str, photos: list[Photo]) -> dict[str, object]:
     return {
-        "Set": title,
+        "Set": name,
         "Photos": len(photos),
         "Without objects": sum(not len(photo.boxes) for photo in photos),
         "Boxes": sum(len(photo.boxes) for photo in photos),
         "Ignored boxes": sum(len(photo.ignored) for photo in photos),
-        "Crops": crops,
     }
 
 
-def _with_boxes(photo: Photo) -> np.ndarray:
-    image = photo.read()
-    return draw_outcomes(image, hits=photo.boxes, ignored=photo.ignored, longest_side=240)
-
-
-def _show_sizes(section: Section, parts: dict[str, list[Photo]], min_size: float | None) -> None:
-    figure, (axes,) = panels(size=(6.4, 3.8))
-    for title, photos in parts.items():
-        if len(boxes := np.vstack([photo.boxes for photo in photos])):
-            axes.plot(*boxes[:, 2:].T, ".", markersize=3, alpha=0.5, label=title)
-    if min_size:
-        axes.axhline(min_size, color="black", linewidth=1, label="least size scanned")
-    axes.set(xlabel="Width (px)", ylabel="Height (px)", xlim=(0, None), ylim=(0, None))
-    axes.legend(markerscale=3)
-    section.figure(
-        "sizes",
-        figure,
-        "Box sizes; training boxes are shown after any fixed aspect has reshaped them. "
-        "Objects well under the least size scanned are missed.",
-    )
-
-
-def _list_left_out(section: Section, path: str) -> None:
-    table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    if table.empty:
-        section.text("Nothing was left out, and no training image is identical to a test image.")
-        return
-    kinds = table["reason"].str.replace(r"^the box at .* is ", "a box is ", regex=True)
-    counts = Counter(kinds.str.replace("[:;].*", "", regex=True))
-    reasons = "; ".join(f"{reason} ({count})" for reason, count in counts.most_common(4))
-    section.finding(f"{len(table)} photos or boxes were left out: {reasons}.")
+def _show_classes(
+    section: Section,
+    classes: list[str],
+    parts: Parts,
+    shapes: list[ObjectShape],
+    held_out: list[Photo],
+) -> None:
+    counts = {name: count_boxes(photos) for name, photos in parts.items()}
     rows = [
-        {"File": Path(from_text(file)).name, "Reason": reason}
-        for file, reason in spread(table.to_numpy().tolist(), MOST_LISTED)
+        {"Class": class_name} | {name: f"{count[label]:,}" for name, count in counts.items()}
+        for label, class_name in enumerate(classes)
     ]
-    section.table(rows, f"What was left out, and why: {len(rows)} of {len(table)}.", path)
+    caption = "The boxes of each class."
+    if shapes:
+        total = count_boxes(held_out)
+        missed = count_boxes(photo.select(out_of_reach(photo, shapes)) for photo in held_out)
+        for label, row in enumerate(rows):
+            own = [shape for shape in shapes if shape.label == label]
+            row["Width over height"] = ", ".join(f"{shape.aspect:.2f}" for shape in own)
+            row["Minimum height (px)"] = ", ".join(f"{shape.min_size:g}" for shape in own)
+            row["Out of reach"] = percent(missed[label] / total[label]) if total[label] else "n/a"
+        caption += (
+            " Scans look for each of its shapes from a minimum height upwards. Out of reach is the "
+            "share of validation and test boxes that are too small for that."
+        )
+        if (share := missed.total() / total.total()) >= NOTABLE_SHARE:
+            section.finding(
+                f"{percent(share)} of the validation and test boxes are too small for the scan to "
+                "reach. A lower `min_size` reaches more of them, and takes longer."
+            )
+    section.table(rows, caption)
+    for name, count in counts.items():
+        if count and (absent := [classes[at] for at in range(len(classes)) if not count[at]]):
+            section.finding(f"The {name} set has no box of {listed(absent)}.")
+
+
+def _with_boxes(photo: Photo) -> Image:
+    return draw_outcomes(photo.read(), hits=photo.boxes, ignored=photo.ignored, longest_side=240)
+
+
+def _show_sizes(
+    section: Section, classes: list[str], parts: Parts, shapes: list[ObjectShape]
+) -> None:
+    shown = classes[:MAX_PANELS]
+    figure, all_axes = panels(len(shown), size=(6.4, 3.8) if len(shown) == 1 else (3.3, 2.9))
+    for label, axes in enumerate(all_axes):
+        for name, photos in parts.items():
+            boxes = np.vstack([photo.boxes[photo.labels == label] for photo in photos])
+            axes.plot(*boxes[:, 2:].T, ".", markersize=3, alpha=0.5, label=name)
+        own = [shape for shape in shapes if shape.label == label]
+        smallest = [shape.aspect * shape.min_size for shape in own], [s.min_size for s in own]
+        axes.plot(*smallest, "k+", markersize=9, label="smallest window" if shapes else None)
+        axes.set(title=shown[label], xlabel="Width (px)", ylabel="Height (px)")
+        axes.set(xlim=(0, None), ylim=(0, None))
+    legend = all_axes[0].get_legend_handles_labels()
+    figure.legend(*legend, loc="outside upper center", ncols=5, markerscale=1.5)
+    caption = "Box sizes. Training boxes are shown after any fixed `aspect` has reshaped them."
+    section.figure("sizes", figure, caption)

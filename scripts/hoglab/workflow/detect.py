@@ -1,4 +1,4 @@
-"""The plan of a detect study: its detectors and its test sets, by name."""
+"""The plan of a detect study: its detectors, by name."""
 
 import json
 
@@ -20,10 +20,10 @@ class DetectPlan(Plan):
     def __init__(self, study: DetectStudy, places: Places) -> None:
         super().__init__(study, places)
         self.models = [GIVEN] if study.model else list(study.scorers)
-        splits = {f"test-{name}" if at else "test": name for at, name in enumerate(study.test)}
-        self.test_splits = {split: study.test[name] for split, name in splits.items()}
-        self.titles = {"validation": "validation", "test": "test"} | splits
-        """What the report calls each split."""
+
+    def given_classes(self) -> list[str]:
+        """Those of the finished model, if the study is given one."""
+        return [load(self.study.model).label] if self.study.model else []
 
     def scorer(self, name: str) -> Scorer:
         study = self.study

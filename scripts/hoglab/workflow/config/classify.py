@@ -200,7 +200,7 @@ class ClassifyStudy(Study):
         for key in ("validation", "test"):
             if source := getattr(self, key):
                 self._match_training(key, source)
-        self.name_sets(train=self.train, validation=self.validation, test=self.test)
+        self.name_sets([(key, getattr(self, key)) for key in ("train", "validation", "test")])
         return self
 
     def _match_training(self, key: str, source: Source) -> None:

@@ -8,7 +8,7 @@ from math import prod
 from typing import Annotated, Any, Literal, Self
 
 from annotated_types import Ge, Gt, Le, Lt
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from hoglab.component import Positive
 from hoglab.detection.detector import Detector
@@ -26,16 +26,12 @@ from hoglab.workflow.config.checks import (
 )
 from hoglab.workflow.config.components import MAX_SWEEP_POINTS, Entry, checked_sweep
 from hoglab.workflow.config.paths import DataPath, Places
-from hoglab.workflow.config.sources import LabelledSet
+from hoglab.workflow.config.sources import ClassNames, DataPaths, LabelledSet
 from hoglab.workflow.config.study import Study
 
 DEFAULT_SCORERS = ["channels"]
 
 HeldOut = Annotated[float, Gt(0), Le(0.5)]
-DataPaths = Annotated[
-    list[DataPath], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
-]
-"""One path, or a list of them."""
 
 
 class Photos(LabelledSet):
@@ -43,8 +39,8 @@ class Photos(LabelledSet):
     """A folder of photos."""
     boxes: DataPaths = Field(default_factory=list)
     """Their annotations, in any format. In a list, later files add boxes to the first."""
-    class_name: str | None = Field(None, alias="class")
-    """The class of box to find, if it differs from the study's."""
+    class_name: ClassNames | None = Field(None, alias="class")
+    """The classes of box to read, if this set calls them otherwise than the study does."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -81,15 +77,19 @@ class ScorerEntry(Entry):
 
 class DetectStudy(Study):
     train: TrainingData | None = None
-    """What to learn from and to validate on: photos with boxes, crops, or both."""
+    """What to learn from: photos with boxes, crops, or both."""
+    validation: Photos | None = None
+    """Photos with boxes to choose the model and its thresholds by. All of `train` then trains."""
     model: str = ""
     """In place of `train`: `pedestrian`, `face` or a model's path, only to test and to apply."""
     test: dict[Name, Photos] = Field(default_factory=dict)
-    """Photos with boxes, or name -> such photos. Without it, a share of `train` is set aside."""
+    """Photos with boxes, or name -> such photos. By default some of `train` are set aside."""
     apply: ApplyEntries = Field(default_factory=list)
     """Unlabelled images, folders and videos to run the best model on."""
-    class_name: str | None = Field(None, alias="class")
-    """The class of box to find, where the annotations have several."""
+    class_name: ClassNames | None = Field(None, alias="class")
+    """The class of box to find, or a list of them. By default all."""
+    upright: bool = True
+    """False if objects have no right way up, as with cells. Turned copies then train too."""
     scorers: dict[str, Any] = Field(default_factory=dict, validate_default=True)
     """Name -> settings, with `kind` (by default the name), `sweep` (a setting of its classifier
     -> values, tuned on windows) and `vary` (setting -> values: a model for each combination)."""
@@ -122,7 +122,6 @@ class DetectStudy(Study):
     @classmethod
     def _named_tests(cls, given: Any) -> Any:
         sets = as_mapping(given)
-        check_distinct(map(str, sets), "test sets")
         return sets if all(isinstance(one, dict) for one in sets.values()) else {"test": sets}
 
     @field_validator("scorers", mode="before")
@@ -143,18 +142,28 @@ class DetectStudy(Study):
     def _consistent(self) -> Self:
         if bool(self.train) == bool(self.model) or (self.model and self.scorers):
             raise InputError("give either `train`, with any `scorers`, or a finished `model`.")
-        for source in self.sources():
+        if self.model and self.validation:
+            raise InputError("validation: a finished `model` is not tuned. Give this as `test`.")
+        # Other sets are matched with the training set's classes, and may lack some.
+        for source in [self.train] if self.train else self.test.values():
             source.class_name = source.class_name or self.class_name
+        tests: dict[str, Photos | None] = {**self.test} or {"test": None}
+        self.name_sets(
+            [("train", self.train), (self.validation_name, self.validation), *tests.items()]
+        )
         return self
 
     def training_sets(self) -> list[Photos]:
-        return [self.train] if self.train else []
+        return [source for source in (self.train, self.validation) if source]
 
     def test_sets(self) -> list[Photos]:
         return list(self.test.values())
 
-    def sources(self) -> list[Photos]:
-        return [source for source in (self.train, *self.test.values()) if source]
+    @property
+    def validation_name(self) -> str:
+        if self.validation:
+            return self.validation.name or "validation"
+        return "held-out" if "validation" in map(str.lower, self.test) else "validation"
 
 
 def _entries(name: str, given: Any) -> Iterator[tuple[str, ScorerEntry]]:

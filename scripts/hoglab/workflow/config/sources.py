@@ -1,8 +1,15 @@
 """The keys that every labelled set has, in both kinds of study."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from hoglab.workflow.config.checks import Name, Strict
+from hoglab.workflow.config.paths import DataPath
+
+_one_or_several = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+DataPaths = Annotated[list[DataPath], _one_or_several]
+ClassNames = Annotated[list[str], _one_or_several]
 
 
 class LabelledSet(Strict):

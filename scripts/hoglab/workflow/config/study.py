@@ -37,10 +37,10 @@ class Study(Strict):
         """The files and folders of its labelled data."""
         return [path for one in (*self.training_sets(), *self.test_sets()) for path in one.paths()]
 
-    def name_sets(self, **sets: LabelledSet | None) -> None:
-        """A set without a name is called by its key."""
-        for key, one in sets.items():
+    def name_sets(self, sets: Sequence[tuple[str, LabelledSet | None]]) -> None:
+        """A set without a name is called by its key, and so is one that is split off (None)."""
+        for key, one in sets:
             if one:
                 one.name = one.name or key
-        names = [one.name if one else key for key, one in sets.items()]
-        check_distinct(map(str, names), "sets")
+        names = [str(one.name) if one else key for key, one in sets]
+        check_distinct(names, "sets (counting any that is split off from `train`)")
