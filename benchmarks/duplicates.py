@@ -109,7 +109,7 @@ def sheet(paths: Sequence[Path], pairs: Array) -> Image:
 def crops(data: str) -> None:
     rng = np.random.default_rng(1)
     photos = sampled_photos(data, 10, rng)
-    for side, saved_side in [(24, 24), (36, 36), (64, 64), (128, 128), (100, 36), (48, 96)]:
+    for side, saved_side in [(24, 24), (36, 36), (64, 64), (96, 96), (96, 36), (48, 96)]:
         cut = []
         for photo in photos * 3:
             top, left = rng.integers(0, np.subtract(photo.shape[:2], side - 1))

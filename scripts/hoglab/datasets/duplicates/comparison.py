@@ -16,8 +16,6 @@ from hoglab.datasets.duplicates.signature import Signature
 
 MIN_OVERLAP = 0.25
 """The share of a frame that the next one of a pan must show too."""
-MANY_INLIERS = 10
-"""A plain shape has fewer keypoints than this, and is like any other of its kind."""
 
 
 def are_copies(first: Signature, second: Signature) -> bool:
@@ -36,7 +34,7 @@ def are_copies(first: Signature, second: Signature) -> bool:
             continue
         overlay = Overlay(a, warp(b, affine, a.shape), region)
         # With the same name, a likeness is enough: exporters also add noise and blot parts out.
-        if share_a_name and (inliers >= MANY_INLIERS or overlay.detail_correlation() > 0.4):
+        if share_a_name and (inliers >= 10 or overlay.detail_correlation() > 0.4):
             return True
         if _is_edited(overlay, inliers):
             return True
@@ -57,13 +55,20 @@ def _is_edited(overlay: Overlay, inliers: int) -> bool:
     """The same picture after resampling, or a moment later."""
     if overlay.detail_correlation() < 0.85:
         return False
-    of_region, of_detail = overlay.shared_texture()
-    is_distinctive = of_region > 0.6 or (of_detail > 0.7 and inliers >= MANY_INLIERS)
-    if not is_distinctive or overlay.phase_agreement() < 0.75:
+    if not _is_distinctive(overlay, inliers) or overlay.phase_agreement() < 0.75:
         return False
     # Photos from a fixed camera agree closely, except for the place where something new is.
     usual = np.percentile(overlay.differences(slack=0), 90)
-    return bool(overlay.differences(slack=2).max() < min(1.5 + 1.5 * usual, 9))
+    slack = 2 if usual > 6 else 1  # In a video, much has moved a little.
+    return bool(overlay.differences(slack).max() < min(1.5 + 1.5 * usual, 12))
+
+
+def _is_distinctive(overlay: Overlay, inliers: int) -> bool:
+    """Whether enough is shared. Any disc or printed letter can be laid on another of its kind."""
+    of_region, of_detail = overlay.shared_texture()
+    if overlay.is_two_toned():
+        return of_region > 0.85
+    return of_region > 0.55 or (inliers >= 6 and (of_region > 0.4 or of_detail > 0.7))
 
 
 def _common_region(affine: Array, side: int) -> Array:
@@ -77,4 +82,4 @@ def _common_region(affine: Array, side: int) -> Array:
 @cache
 def _oval(side: int) -> Array:
     offsets = np.indices((side, side)) - (side - 1) / 2
-    return (np.hypot(*offsets) < 0.49 * side).astype(np.uint8)
+    return (np.hypot(*offsets) < 0.47 * side).astype(np.uint8)

@@ -1,15 +1,15 @@
 """Finding the photos that crops were cut from.
 
 One keypoint that a crop and a photo share says where the crop would lie, and how large. That
-place is then cut out and compared with the crop.
+place is then cut out and compared with the crop. So are the photo's labelled boxes.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 
 import numpy as np
 
-from hoglab.arrays import Array, Image
+from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.crops import cut_window
 from hoglab.data.images import resize, to_grey
 from hoglab.datasets.duplicates.alignment import refine, warp
@@ -18,93 +18,119 @@ from hoglab.datasets.duplicates.neighbours import NeighbourIndex
 from hoglab.datasets.duplicates.overlay import Overlay
 from hoglab.parallel import ordered_map, progress
 
-CROP_PIXELS = 64 * 64
+CROP_PIXELS = 80 * 80
 PHOTO_PIXELS = 1_000_000
 """Larger ones are shrunk to these areas before their keypoints are sought."""
-TRIES = 3
-"""Places at which one crop is compared with one photo."""
+PHOTO_KEYPOINTS = 4000
+MIN_SIDE = 12
+MAX_DISTANCE = 50
+"""Between descriptors. It is generous, since a crop lacks part of what its keypoints describe."""
+PATIENCE = 100
+"""A photo is given up after this many places that do not show their crop."""
+
+Proposal = tuple[int, bool, Array]
+"""A crop's index, whether it is mirrored, and the box where it may lie."""
 
 
-@dataclass(frozen=True)
-class _Crop:
-    grey: Image
-    keypoints: Keypoints
-
-    @classmethod
-    def of(cls, image: Image) -> "_Crop":
-        grey = _at_most(to_grey(image), CROP_PIXELS)
-        return cls(grey, Keypoints.of(grey, 24))
-
-
-def crop_sources(crops: Iterable[Image], photos: Iterable[Image]) -> Array:
+def crop_sources(
+    crops: Iterable[Image], photos: Iterable[Image], boxes: Iterable[Boxes] | None = None
+) -> Array:
     """(N, 2): the index of a crop, and of a photo that it was cut from.
 
-    The crop may have been resized, mirrored, brightened or re-encoded since. One that is too
-    plain to have a keypoint is not found.
+    The crop may have been resized, mirrored, brightened or re-encoded since. One that is
+    stretched, or too plain to have a keypoint, is found only at one of its photo's `boxes`.
     """
-    described = list(ordered_map(_Crop.of, crops))
-    index = NeighbourIndex([crop.keypoints.descriptors for crop in described])
-    if not len(index.owners):
+    greys = [_at_most(to_grey(crop), CROP_PIXELS) for crop in crops]
+    if not greys:
         return np.empty((0, 2), int)
-    places = np.concatenate([crop.keypoints.places for crop in described])
-    mirrored = np.concatenate([crop.keypoints.mirrored for crop in described])
-    sizes = np.array([crop.grey.shape[::-1] for crop in described])
+    index = _CropIndex(greys)
+    labelled = zip(photos, repeat(np.empty((0, 4))) if boxes is None else boxes, strict=False)
+    inside = ordered_map(lambda pair: index.crops_in(*pair), labelled)
+    found = enumerate(progress(inside, "tracing crops"))
+    return np.array(sorted((crop, photo) for photo, own in found for crop in own), int).reshape(
+        -1, 2
+    )
 
-    def crops_in(photo: Image) -> list[int]:
+
+class _CropIndex:
+    def __init__(self, crops: list[Image]) -> None:
+        keypoints = list(ordered_map(lambda crop: Keypoints.of(crop, 24), crops))
+        self._crops = crops
+        self._sizes = np.array([crop.shape[::-1] for crop in crops])
+        self._descriptors = NeighbourIndex([_upright_descriptors(own) for own in keypoints])
+        self._layouts = NeighbourIndex([_layouts(crop) for crop in crops])
+        self._places = np.concatenate([own.places for own in keypoints])
+        self._mirrored = np.concatenate([own.mirrored for own in keypoints])
+
+    def crops_in(self, photo: Image, boxes: Boxes) -> set[int]:
         grey = to_grey(photo)
-        small = _at_most(grey, PHOTO_PIXELS)
-        keypoints = Keypoints.of(small, 0)
-        own, found, distances = index.near(keypoints.descriptors, 4, radius=30)
-        owners, flips = index.owners[found], keypoints.mirrored[own] != mirrored[found]
-        boxes, is_possible = _boxes(
-            places[found], sizes[owners], flips, keypoints.places[own], small
+        found: set[int] = set()
+        failures = 0
+        for crop, is_mirrored, box in chain(self._at_boxes(grey, boxes), self._at_keypoints(grey)):
+            if crop in found or failures == PATIENCE:
+                continue
+            if _lies_at(self._crops[crop][:, :: -1 if is_mirrored else 1], grey, box):
+                found.add(crop)
+            else:
+                failures += 1
+        return found
+
+    def _at_boxes(self, photo: Image, boxes: Boxes) -> Iterator[Proposal]:
+        for box in boxes[(boxes[:, 2:] > MIN_SIDE).all(axis=1)]:
+            layout = _layouts(cut_window(photo, box, (8, 8)))[:1]
+            for row in self._layouts.near(layout, 3, radius=0.4)[1].tolist():
+                yield row // 2, row % 2 == 1, box
+
+    def _at_keypoints(self, photo: Image) -> Iterator[Proposal]:
+        """The closest matches come first."""
+        small = _at_most(photo, PHOTO_PIXELS)
+        keypoints = Keypoints.of(small, PHOTO_KEYPOINTS)
+        own, other, distances = self._descriptors.near(
+            _upright_descriptors(keypoints), 2, MAX_DISTANCE
         )
-        boxes *= len(grey) / len(small)
-        tries: dict[int, list[int]] = {}
-        for match in np.flatnonzero(is_possible)[np.argsort(distances[is_possible])]:
-            tries.setdefault(int(owners[match]), []).append(match)
-        return [
-            crop
-            for crop, matches in tries.items()
-            if any(
-                _lies_at(described[crop].grey, flips[m], grey, boxes[m]) for m in matches[:TRIES]
-            )
-        ]
+        own, other = own[np.argsort(distances)], other[np.argsort(distances)]
+        crops = self._descriptors.owners[other]
+        is_mirrored = keypoints.mirrored[own] != self._mirrored[other]
 
-    inside = progress(ordered_map(crops_in, photos), "tracing crops")
-    pairs = [(crop, photo) for photo, found in enumerate(inside) for crop in found]
-    return np.array(sorted(pairs), int).reshape(-1, 2)
+        x, y, diameter, _ = self._places[other].T
+        x = np.where(is_mirrored, self._sizes[crops, 0] - 1 - x, x)
+        scales = (keypoints.places[own, 2] / diameter)[:, None]
+        corners = keypoints.places[own, :2] + 0.5 - scales * (np.c_[x, y] + 0.5)
+        sizes = scales * self._sizes[crops]
+        fits = (corners + sizes / 4 > 0) & (corners + sizes * 3 / 4 < small.shape[::-1])
+        kept = (fits & (sizes > MIN_SIDE)).all(axis=1)
+        boxes = np.c_[corners, sizes] * len(photo) / len(small)
+        return zip(crops[kept].tolist(), is_mirrored[kept], boxes[kept], strict=True)
 
 
-def _at_most(grey: Image, pixels: int) -> Image:
-    scale = min(np.sqrt(pixels / grey.size), 1)
-    return resize(grey, tuple(max(round(scale * side), 1) for side in grey.shape[::-1]))
+def _layouts(crop: Image) -> Array:
+    """(2, 64): a tiny picture of zero mean and unit norm, as it is and mirrored."""
+    tiny = resize(crop, (8, 8)).astype(np.float32)
+    tiny -= tiny.mean()
+    return np.reshape([tiny, tiny[:, ::-1]], (2, 64)) / max(float(np.linalg.norm(tiny)), 1)
 
 
-def _boxes(
-    in_crop: Array, crop_sizes: Array, flips: Array, in_photo: Array, photo: Image
-) -> tuple[Array, Array]:
-    """Where each pair of keypoints puts its crop, and whether it is upright and in the photo."""
-    x, y, diameter, direction = in_crop.T
-    x = np.where(flips, crop_sizes[:, 0] - 1 - x, x)
-    direction = np.where(flips, 180 - direction, direction)
-    scales = (in_photo[:, 2] / diameter)[:, None]
-    corners = in_photo[:, :2] + 0.5 - scales * (np.c_[x, y] + 0.5)
-    sizes = scales * crop_sizes
-    is_upright = np.cos(np.radians(direction - in_photo[:, 3])) > np.cos(np.radians(20))
-    is_inside = (corners + sizes / 4 > 0) & (corners + sizes * 3 / 4 < photo.shape[::-1])
-    return np.c_[corners, sizes], is_upright & is_inside.all(axis=1) & (sizes.min(axis=1) > 12)
+def _upright_descriptors(keypoints: Keypoints) -> Array:
+    """With each keypoint's direction added, since crops are not turned."""
+    directions = np.radians(keypoints.places[:, 3])
+    across = np.where(keypoints.mirrored, -1, 1) * np.cos(directions)
+    return np.c_[keypoints.descriptors, 80 * across, 80 * np.sin(directions)].astype(np.int8)
 
 
-def _lies_at(crop: Image, is_mirrored: bool, photo: Image, box: Array) -> bool:
-    crop = _at_most(crop[:, ::-1].copy() if is_mirrored else crop, min(48 * 48, box[2] * box[3]))
-    size = np.array(crop.shape[::-1])
+def _lies_at(crop: Image, photo: Image, box: Array) -> bool:
+    # At the coarser of the two resolutions, across and down.
+    size = np.minimum(_at_most(crop, 40 * 40).shape[::-1], np.ceil(box[2:]).astype(int))
+    patch = resize(crop, tuple(size)).astype(np.float32)
     margin = size // 4
     wider = np.r_[box[:2] - box[2:] * margin / size, box[2:] * (1 + 2 * margin / size)]
-    patch = crop.astype(np.float32)
     surroundings = cut_window(photo, wider, tuple(size + 2 * margin)).astype(np.float32)
     rough = np.c_[np.eye(2), margin].astype(np.float32)
-    if Overlay(patch, warp(surroundings, rough, patch.shape)).detail_correlation() < 0.25:
+    if Overlay(patch, warp(surroundings, rough, patch.shape)).detail_correlation() < 0.3:
         return False
     overlay = Overlay(patch, warp(surroundings, refine(patch, surroundings, rough), patch.shape))
-    return overlay.detail_correlation() > 0.92 and overlay.phase_agreement() > 0.85
+    return overlay.detail_correlation() > 0.9 and overlay.phase_agreement() > 0.85
+
+
+def _at_most(grey: Image, pixels: float) -> Image:
+    scale = min(np.sqrt(pixels / grey.size), 1)
+    return resize(grey, tuple(max(round(scale * side), 1) for side in grey.shape[::-1]))

@@ -37,8 +37,8 @@ class Keypoints:
 
     @classmethod
     def of(cls, grey: Image, count: int) -> "Keypoints":
-        """About `count` of the strongest, or with 0 all."""
-        sift = cv2.SIFT_create(count, contrastThreshold=0.01, enable_precise_upscale=True)
+        """About `count` of the strongest."""
+        sift = cv2.SIFT_create(count, contrastThreshold=0.005, enable_precise_upscale=True)
         found, histograms = sift.detectAndCompute(grey, None)
         if not found:
             return cls.none()

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 _ROBOFLOW = re.compile(r"(.+?)(?:_(?:jpe?g|png|bmp|webp|tiff?))*\.rf\.[0-9a-z]+", re.IGNORECASE)
-_EARLIER_EXPORT = re.compile(r"_(?:jpe?g|png|bmp|webp|tiff?)[-_.]rf[-_.][0-9a-f]{32}.*")
+_EARLIER_EXPORT = re.compile(r"(?:_(?:jpe?g|png|bmp|webp|tiff?))+[-_.]rf[-_.][0-9a-f]{32}.*")
 _GENERIC = re.compile(
     r"[^\W\d_]+"  # A single word, or a small number after a common one.
     r"|(?:images?|img|photo|picture|pic|frame|download|untitled|unnamed|file)?"

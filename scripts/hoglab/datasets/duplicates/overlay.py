@@ -40,6 +40,14 @@ class Overlay:
         agreeing = float(np.sum(ab > 0.7 * np.sqrt(np.abs(aa * bb) + 1e-4)))
         return agreeing / len(ab), agreeing / max(float(np.sum(np.maximum(aa, bb) > 0.1)), 1)
 
+    def is_two_toned(self) -> bool:
+        """Whether, away from its edges, the first image has no shades between dark and light."""
+        image = self.images[0]
+        darkest, lightest = np.percentile(image[self.region], [0.5, 99.5])
+        tones = (image - darkest) / max(lightest - darkest, 1)
+        is_flat = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < 0.15
+        return bool((is_flat & (np.abs(tones - 0.5) < 0.3))[self.region].mean() < 0.003)
+
     def differences(self, slack: int) -> Array:
         """In grey levels, for each 5x5 neighbourhood: what one image shows and the other lacks.
 
@@ -61,10 +69,12 @@ class Overlay:
     def _toned(self, image: Array, target: Array) -> Array:
         """The image, through the parabola that brings its levels nearest to the target's."""
         levels = image / 255
-        powers = np.vander(levels[self.region][::3], 3).astype(float)
+        unclipped = self.region & (target > 2) & (target < 253)
+        fitted = unclipped if unclipped.mean() > 0.1 else self.region
+        powers = np.vander(levels[fitted][::3], 3).astype(float)
         normal = powers.T @ powers + np.diag([1e-2, 1e-4, 0])
-        square, gain, offset = np.linalg.solve(normal, powers.T @ target[self.region][::3]).tolist()
-        return (square * levels + gain) * levels + offset
+        square, gain, offset = np.linalg.solve(normal, powers.T @ target[fitted][::3]).tolist()
+        return ((square * levels + gain) * levels + offset).clip(0, 255)
 
 
 def _blur(image: Array, sigma: float, border: int = cv2.BORDER_REFLECT) -> Array:
