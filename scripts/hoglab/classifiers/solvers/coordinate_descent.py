@@ -4,8 +4,6 @@ Machines that share their vectors are solved together. In each round, one matrix
 every sample for all of them, and each then descends on the few samples that matter to it.
 """
 
-from functools import partial
-
 import numpy as np
 
 from hoglab.arrays import Array
@@ -27,109 +25,125 @@ def solve_on_vectors(
 
     Gives the weights (machines, M) and the biases (machines,).
     """
-    mean = vectors.mean(axis=0, dtype=np.float64)
-    centred = np.subtract(vectors, mean.astype(vectors.dtype), order="C")  # Speeds convergence.
-    weights, biases, unsolved = _descend(centred.astype(np.float32, copy=False), signs, costs, alphas)
-    for machine in unsolved:
-        solution = _finish(centred, signs[machine], costs)
+    descent = _Descent(vectors, signs, costs, alphas)
+    weights, biases, mean = descent.weights, descent.biases, descent.mean
+    for machine in descent.run():
+        solution = _finish(vectors - mean, signs[machine], costs)
         weights[machine], biases[machine], alphas[machine] = solution
-    return weights, biases - weights @ mean
+    return weights, biases - weights @ mean.astype(np.float64)
 
 
-def _descend(
-    vectors: Array, signs: Array, costs: Array, alphas: Array
-) -> tuple[Array, Array, Array]:
-    """The weights, the biases, and the machines that did not converge."""
-    count, width = vectors.shape
-    norms = np.einsum("ij,ij->i", vectors, vectors).astype(np.float64)
-    weights = (signs * alphas).astype(np.float32) @ vectors
-    biases = np.zeros(len(signs))
-    # In passes over all samples: about what the interior-point method would cost.
-    budgets = np.full(len(signs), 100.0 + min(count, width))
-    shuffled = np.random.default_rng(0).permutation(count)
-
-    def improve(decisions: dict[int, Array], machine: int) -> bool:
-        own = signs[machine], costs, alphas[machine]
-        slopes = signs[machine] * (decisions[machine] + biases[machine]) - 1
-        rows, worst = _working_set(slopes, *own, shuffled)
-        if worst < TOLERANCE and abs(signs[machine] @ alphas[machine]) * _bias_step(norms) < TOLERANCE:
-            return True
-        biases[machine], visits = _descend_on_rows(
-            vectors, norms, *own, rows, weights[machine], biases[machine], max(worst / 10, TOLERANCE / 2)
-        )
-        budgets[machine] -= 1 + visits / count
-        return False
-
-    converged = np.zeros(len(signs), bool)
-    while machines := np.flatnonzero(~converged & (budgets > 0)).tolist():
-        decisions = dict(zip(machines, weights[machines] @ vectors.T, strict=True))
-        converged[machines] = list(ordered_map(partial(improve, decisions), machines))
-    return weights, biases, np.flatnonzero(~converged)
-
-
-def _working_set(
-    slopes: Array, signs: Array, costs: Array, alphas: Array, shuffled: Array
-) -> tuple[Array, float]:
-    """The support vectors and the worst violators of each side; and the worst violation."""
-    violations = np.maximum(np.where(alphas > 0, slopes, 0), np.where(alphas < costs, -slopes, 0))
-    chosen = alphas > 0
-    room = max(MIN_NEW_SAMPLES, np.count_nonzero(chosen))
-    outside = shuffled[((slopes < TOLERANCE) & ~chosen)[shuffled]]
-    for side in (-1, 1):
-        rows = outside[signs[outside] == side]
-        chosen[rows[np.argsort(slopes[rows], kind="stable")[:room]]] = True
-    return np.flatnonzero(chosen), violations.max()
-
-
-@kernel
-def _bias_step(norms: Array) -> float:
-    return max(norms.mean(), 1e-12) * 0.1
-
-
-@kernel
-def _descend_on_rows(
-    vectors: Array,
-    norms: Array,
-    signs: Array,
-    costs: Array,
-    alphas: Array,
-    rows: Array,
-    weights: Array,
-    bias: float,
-    tolerance: float,
-) -> tuple[float, int]:
-    """Update `alphas` and `weights`. Gives the bias, and the number of rows visited.
+class _Descent:
+    """Works on the vectors less their mean, which converges far sooner, but makes no such copy.
 
     The bias is the multiplier of the constraint `signs @ alphas = 0`, in an augmented Lagrangian.
     """
+
+    def __init__(self, vectors: Array, signs: Array, costs: Array, alphas: Array) -> None:
+        self.vectors = np.ascontiguousarray(vectors, np.float32)
+        self.signs, self.costs, self.alphas = signs, costs, alphas
+        self.mean = self.vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+        self.norms = _squared_distances(self.vectors, self.mean)
+        self.bias_rate = max(0.1 * self.norms.mean(), 0.01 / costs.mean())
+        coefficients = (signs * alphas).astype(np.float32)
+        self.weights = coefficients @ self.vectors - np.outer(coefficients.sum(axis=1), self.mean)
+        self.biases = np.zeros(len(signs))
+        # In passes over all the samples: about what the interior-point method would cost.
+        self.budgets = np.full(len(signs), 100.0 + min(vectors.shape))
+        self.tie_order = np.random.default_rng(0).permutation(len(vectors))
+
+    def run(self) -> Array:
+        """Gives the machines that did not converge."""
+        converged = np.zeros(len(self.signs), bool)
+        while machines := np.flatnonzero(~converged & (self.budgets > 0)).tolist():
+            weights = self.weights[machines]
+            offsets = self.biases[machines] - weights @ self.mean
+            margins = self.signs[machines] * (weights @ self.vectors.T + offsets[:, None])
+            work = zip(machines, margins - 1, strict=True)
+            converged[machines] = list(ordered_map(lambda each: self._improve(*each), work))
+        return np.flatnonzero(~converged)
+
+    def _improve(self, machine: int, slopes: Array) -> bool:
+        """One round of one machine, unless it has converged. Gives whether it had."""
+        signs, alphas = self.signs[machine], self.alphas[machine]
+        worst = max(
+            slopes[alphas > 0].max(initial=0),
+            -slopes[alphas < self.costs].min(initial=0),
+            abs(signs @ alphas) * self.bias_rate,
+        )
+        if worst < TOLERANCE:
+            return True
+        self.biases[machine], visits = _descend(
+            (self.vectors, self.mean, self.norms, signs, self.costs),
+            self._working_set(slopes, signs, alphas),
+            alphas,
+            self.weights[machine],
+            self.biases[machine],
+            self.bias_rate,
+            max(worst / 10, TOLERANCE / 2),
+        )
+        self.budgets[machine] -= 1 + visits / len(signs)
+        return False
+
+    def _working_set(self, slopes: Array, signs: Array, alphas: Array) -> Array:
+        """The support vectors, and the other samples of each side that violate the margin most."""
+        chosen = alphas > 0
+        room = max(MIN_NEW_SAMPLES, np.count_nonzero(chosen))
+        violators = self.tie_order[((slopes < TOLERANCE) & ~chosen)[self.tie_order]]
+        for side in (-1, 1):
+            rows = violators[signs[violators] == side]
+            chosen[rows[np.argsort(slopes[rows], kind="stable")[:room]]] = True
+        return np.flatnonzero(chosen)
+
+
+@kernel
+def _squared_distances(vectors: Array, mean: Array) -> Array:
+    distances = np.zeros(len(vectors))
+    for row, vector in enumerate(vectors):
+        for index in range(len(mean)):
+            distances[row] += (vector[index] - mean[index]) ** 2
+    return distances
+
+
+@kernel
+def _descend(
+    problem: tuple[Array, ...],
+    rows: Array,
+    alphas: Array,
+    weights: Array,
+    bias: float,
+    bias_rate: float,
+    tolerance: float,
+) -> tuple[float, int]:
+    """Update `alphas` and `weights`. Gives the bias, and the number of rows visited."""
+    vectors, mean, norms, signs, costs = problem
     np.random.seed(0)  # noqa: NPY002 (Numba's own generator, one for each thread)
-    bias_step, imbalance = _bias_step(norms), np.sum(signs * alphas)
-    visits, last_worst = 0, 1e300
+    imbalance, visits, last_worst = np.sum(signs * alphas), 0, 1e300
     for _ in range(MAX_PASSES_IN_A_ROUND):
         np.random.shuffle(rows)  # noqa: NPY002
-        bias += bias_step * imbalance
+        bias += bias_rate * imbalance
         visits += len(rows)
         worst, kept = 0.0, 0
         for row in rows:
             vector, decision = vectors[row], np.float32(0)
-            for index in range(len(vector)):
-                decision += weights[index] * vector[index]
+            for index in range(len(mean)):
+                decision += weights[index] * (vector[index] - mean[index])
             slope = signs[row] * (decision + bias) - 1
             at_bound = (alphas[row] == 0 and slope > 0) or (alphas[row] == costs[row] and slope < 0)
-            if not at_bound or abs(slope) <= last_worst:  # Others wait for the next round.
+            if not at_bound or abs(slope) <= last_worst:  # The others wait for the next round.
                 rows[kept] = row
                 kept += 1
             if not at_bound:
                 worst = max(worst, abs(slope))
-                alpha = min(max(alphas[row] - slope / (norms[row] + bias_step), 0.0), costs[row])
+                alpha = min(max(alphas[row] - slope / (norms[row] + bias_rate), 0.0), costs[row])
                 step = (alpha - alphas[row]) * signs[row]
                 alphas[row] = alpha
                 imbalance += step
-                bias += bias_step * step
-                for index in range(len(vector)):
-                    weights[index] += np.float32(step) * vector[index]
+                bias += bias_rate * step
+                for index in range(len(mean)):
+                    weights[index] += np.float32(step) * (vector[index] - mean[index])
         rows, last_worst = rows[:kept], worst
-        if max(worst, abs(imbalance) * bias_step) < tolerance:
+        if max(worst, abs(imbalance) * bias_rate) < tolerance:
             break
     return bias, visits
 
@@ -139,6 +153,7 @@ def _finish(vectors: Array, signs: Array, costs: Array) -> tuple[Array, float, A
     if vectors.shape[1] <= len(vectors):
         model, alphas = solve_by_interior_point(VectorProblem(vectors, signs), costs)
         return model[:-1], model[-1], alphas
-    basis, coordinates = np.linalg.qr(vectors.T.astype(np.float64))  # The weights lie in their span.
+    # The weights lie in the vectors' span, which has fewer dimensions.
+    basis, coordinates = np.linalg.qr(vectors.T.astype(np.float64))
     weights, bias, alphas = _finish(coordinates.T, signs, costs)
     return basis @ weights, bias, alphas
