@@ -4,10 +4,9 @@ from scipy.stats import multivariate_normal
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KNeighborsClassifier
 
-from hoglab.classifiers.gmm import GaussianMixtures, fit_by_em
-from hoglab.classifiers.knn import NearestNeighbours, least_of_rows
+from hoglab.classifiers.gmm import GaussianMixtures
+from hoglab.classifiers.knn import NearestNeighbours, nearest_columns
 from hoglab.classifiers.svm import Svm
-from hoglab.errors import InputError
 
 
 def clouds(counts=(120, 60), width=4):
@@ -36,29 +35,22 @@ def test_mixtures_solve_what_one_gaussian_cannot():
     assert np.array_equal(two.predict(vectors), stripe % 2)
 
 
-def test_em_ends_where_scikit_learns_does_from_the_same_start():
-    vectors = clouds((120, 60, 90))[0].astype(float)
-    thirds = np.digitize(vectors[:, 0], [0, 2])
-    parts = [vectors[thirds == index] for index in range(3)]
-    expected = GaussianMixture(
-        3,
-        tol=0.01,
-        reg_covar=0.1,
-        weights_init=np.bincount(thirds) / len(thirds),
-        means_init=[part.mean(axis=0) for part in parts],
-        precisions_init=[np.linalg.inv(np.cov(p.T, bias=True) + 0.1 * np.eye(4)) for p in parts],
-    ).fit(vectors)
-    means, whiteners, _ = fit_by_em(vectors, np.eye(3)[:, thirds], 0.1)
-    assert expected.n_iter_ > 3
-    np.testing.assert_allclose(means, expected.means_, atol=1e-9)
-    np.testing.assert_allclose(whiteners, expected.precisions_cholesky_, atol=1e-9)
+def test_decisions_are_those_of_scikit_learns_mixtures():
+    vectors, labels = clouds((120, 120))
+    vectors[::2] += 30
+    model = GaussianMixtures(K=2, pca=None, ridge=1e-9).fit(vectors, labels)
+    first, second = (
+        GaussianMixture(2, random_state=0).fit(vectors[labels == label]).score_samples(vectors)
+        for label in (0, 1)
+    )
+    np.testing.assert_allclose(model.decision_function(vectors), second - first, atol=0.01)
 
 
 @pytest.mark.parametrize("count", [1, 4, 30])
-def test_the_least_of_rows_are_those_of_a_stable_sort(count):
+def test_the_nearest_columns_are_those_of_a_stable_sort(count):
     values = np.random.default_rng(count).integers(12, size=(50, 30)).astype(np.float32)
     expected = np.argsort(values, axis=1, kind="stable")[:, :count]
-    assert np.array_equal(least_of_rows(values, count), expected)
+    assert np.array_equal(nearest_columns(values, count), expected)
 
 
 def test_free_parameters():
@@ -99,6 +91,7 @@ def test_constant_columns_and_repeated_rows_do_no_harm(classifier):
         (NearestNeighbours(k=50), "Lower k"),
     ],
 )
-def test_impossible_settings_are_named(classifier, message):
-    with pytest.raises(InputError, match=message):
+def test_impossible_settings_are_named_and_lowered(classifier, message):
+    with pytest.warns(UserWarning, match=message):
         classifier.fit(*clouds((10, 3)))
+    assert classifier.score(*clouds((10, 3))) > 0.7

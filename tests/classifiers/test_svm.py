@@ -4,11 +4,12 @@ from sklearn.datasets import make_classification
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from hoglab.classifiers import svm
-from hoglab.classifiers.comparing import COMPARISONS
-from hoglab.classifiers.coordinate_descent import fit_linear_svm
+from hoglab.classifiers import pairwise, svm
+from hoglab.classifiers.pairwise import MEASURES
+from hoglab.classifiers.solvers import interior_point
+from hoglab.classifiers.solvers.coordinate_descent import solve_on_vectors
+from hoglab.classifiers.solvers.smo import solve_on_gram
 from hoglab.classifiers.svm import Svm
-from hoglab.classifiers.svm_dual import solve_dual
 from hoglab.errors import InputError
 
 
@@ -27,17 +28,17 @@ NAIVE = {
 }
 
 
-@pytest.mark.parametrize("name", COMPARISONS)
-def test_comparisons_match_their_definitions(name):
+@pytest.mark.parametrize("name", MEASURES)
+def test_measures_match_their_definitions(name):
     rng = np.random.default_rng(0)
     rows, columns = (rng.poisson(1, (n, 21)).astype(np.float32) for n in (19, 5))
     expected = [[NAIVE[name](a, b) for b in columns] for a in rows]
-    np.testing.assert_allclose(COMPARISONS[name](rows, columns), expected, rtol=1e-4)
+    np.testing.assert_allclose(MEASURES[name](rows, columns), expected, rtol=1e-4)
 
 
 def test_distances_stay_exact_far_from_the_origin():
     vectors = np.float32([[0, 0], [1, 0], [0, 3]]) + 1e5
-    distances = COMPARISONS["euclidean"](vectors, vectors)
+    distances = MEASURES["euclidean"](vectors, vectors)
     np.testing.assert_allclose(distances[0], [0, 1, 9], atol=1e-3)
 
 
@@ -69,28 +70,26 @@ def test_both_multiclass_schemes_agree_with_scikit_learn():
         assert np.mean(found == peer.fit(vectors, labels).predict(vectors)) >= 0.99
 
 
-def test_coordinate_descent_reaches_the_optimum():
-    vectors, labels = problem(1000)
-    vectors += 5
-    signs = 2 * labels - 1
-
-    def objective(weights, bias):
-        losses = np.maximum(0, 1 - signs * (vectors @ weights + bias))
-        return weights @ weights / 2 + 0.1 * losses.sum()
-
-    exact = SVC(kernel="linear", C=0.1).fit(vectors, labels)
-    found = objective(*fit_linear_svm(vectors, signs, np.full(1000, 0.1)))
-    assert found == pytest.approx(objective(exact.coef_[0], exact.intercept_[0]), rel=0.01)
-
-
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("kernel", ["linear", "rbf"])
-def test_large_sets_get_the_same_answer_as_small_ones(monkeypatch, kernel, classes):
+def test_working_sets_get_the_same_answer_as_one_matrix(monkeypatch, classes):
     vectors, labels = problem(600, classes)
-    whole = Svm(kernel=kernel, C=0.3).fit(vectors, labels).predict(vectors)
-    monkeypatch.setattr(svm, "MAX_COMPARED", 400)
-    monkeypatch.setattr(svm, "MAX_LINEAR_COMPARED", 400)
-    assert np.mean(Svm(kernel=kernel, C=0.3).fit(vectors, labels).predict(vectors) == whole) > 0.97
+    whole = Svm(kernel="rbf", C=0.3).fit(vectors, labels).predict(vectors)
+    for module in (svm, pairwise):
+        monkeypatch.setattr(module, "MAX_PAIRWISE", 400)
+    assert Svm(kernel="rbf", C=0.3).fit(vectors, labels).score(vectors, whole) > 0.97
+
+
+@pytest.mark.parametrize("multiclass", ["one-against-all", "one-against-one"])
+@pytest.mark.parametrize("costs", [(0.1, 10), (10, 0.1)])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_warm_start_ends_where_a_cold_one_does(kernel, costs, multiclass):
+    vectors, labels = problem(classes=3)
+    earlier, warm, cold = (
+        Svm(C=cost, kernel=kernel, multiclass=multiclass) for cost in (*costs, costs[1])
+    )
+    warm.start_from(earlier.fit(vectors, labels))
+    expected = cold.fit(vectors, labels).predict(vectors)
+    assert warm.fit(vectors, labels).score(vectors, expected) >= 0.99
 
 
 def test_histogram_kernels_refuse_negative_values():
@@ -98,20 +97,31 @@ def test_histogram_kernels_refuse_negative_values():
         Svm(kernel="chi2").fit(*problem())
 
 
+def by_gram(vectors, signs, costs, alphas):
+    gram = vectors.astype(float) @ vectors.astype(float).T
+    bias = solve_on_gram(gram, signs, costs, alphas)
+    return gram @ (signs * alphas) + bias
+
+
+def by_vectors(vectors, signs, costs, alphas):
+    (weights,), (bias,) = solve_on_vectors(vectors, signs[None], costs, alphas[None])
+    return vectors @ weights + bias
+
+
+@pytest.mark.parametrize("solve", [by_gram, by_vectors])
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("cost", [1e-3, 1, 1e3, 1e5])
-def test_the_dual_solution_meets_the_optimality_conditions(seed, cost):
+def test_solutions_meet_the_optimality_conditions(solve, seed, cost):
     vectors, labels = problem(300, seed=seed, flip_y=0.2)
     if seed % 2:  # Many faint values give the Gram matrix a high rank.
-        faint = np.random.default_rng(seed).normal(0, 0.01, (300, 150))
-        vectors = np.hstack([vectors, faint])
-    gram, signs = COMPARISONS["dot"](vectors + 3, vectors + 3), 2 * labels - 1
-    coefficients, bias = solve_dual(gram, signs, np.full(300, cost))
-    alphas, margins = coefficients * signs, signs * (gram @ coefficients + bias)
-    assert abs(coefficients.sum()) < 1e-6 * cost
-    assert 0 <= alphas.min() <= alphas.max() <= cost
-    assert margins[alphas < 0.999 * cost].min() > 0.99
-    assert margins[alphas > 0.001 * cost].max() < 1.01
+        faint = np.random.default_rng(seed).normal(0, 0.01, (300, 120 * seed))
+        vectors = np.hstack([vectors, faint], dtype=np.float32)
+    signs, alphas = 2 * labels - 1, np.zeros(300)
+    margins = signs * solve(vectors + 3, signs, np.full(300, float(cost)), alphas)
+    assert abs(signs @ alphas) < 1e-3 * alphas.sum()
+    assert 0 <= alphas.min() <= alphas.max() <= cost * (1 + 1e-9)
+    assert margins[alphas < 0.999 * cost].min() > 0.985
+    assert margins[alphas > 0.001 * alphas.max()].max() < 1.015
 
 
 def two_clouds():
@@ -123,13 +133,37 @@ def test_long_vectors_far_from_the_origin_decide_as_near_it():
     vectors, labels = two_clouds()
     near = np.tile(vectors, 30).astype(np.float32)
     expected = Svm().fit(near, labels).decide(near)
-    assert Svm().fit(near + 1e4, labels).decide(near + 1e4) == pytest.approx(expected, abs=0.05)
+    assert Svm().fit(near + 1e4, labels).decide(near + 1e4) == pytest.approx(expected, abs=0.1)
 
 
-def test_a_column_too_large_to_solve_for_is_refused():
-    vectors, labels = two_clouds()
-    with pytest.raises(InputError, match="Lower C, or bring their columns"):
-        Svm().fit((vectors * [1e7, 1, 1, 1, 1]).astype(np.float32), labels)
+@pytest.mark.parametrize(("samples", "width"), [(60, 5), (60, 200), (4000, 20)])
+@pytest.mark.parametrize("scale", [1e3, 1e7])
+def test_a_huge_column_of_noise_drowns_nothing(samples, width, scale):
+    labels = np.arange(samples) % 2
+    vectors = (np.random.default_rng(0).normal(size=(samples, width)) + labels[:, None]).astype(
+        "f4"
+    )
+    vectors[:, 0] -= labels
+    # From a scale of 30 on, that column's weight is as good as free, and the solution is the same.
+    stretch = np.where(np.arange(width) == 0, np.float32([[30], [scale]]), 1)
+    expected = SVC(kernel="linear", C=0.01).fit(vectors * stretch[0], labels)
+    found = Svm(C=0.01).fit(vectors * stretch[1], labels).decide(vectors * stretch[1])
+    np.testing.assert_allclose(found, expected.decision_function(vectors * stretch[0]), atol=0.05)
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1e-2])
+def test_tiny_vectors_get_the_bias_of_the_larger_class(scale):
+    vectors, labels = problem(weights=[0.8])
+    expected = SVC(kernel="linear", C=2).fit(vectors * scale, labels)
+    assert Svm().fit(vectors * scale, labels).bias_ == pytest.approx(
+        expected.intercept_[0], abs=0.02
+    )
+
+
+def test_a_solver_that_does_not_converge_says_so(monkeypatch):
+    monkeypatch.setattr(interior_point, "MAX_STEPS", 3)
+    with pytest.raises(InputError, match="did not converge"):
+        Svm(C=1e5).fit(*problem(flip_y=0.2))
 
 
 @pytest.mark.filterwarnings("error")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hoglab.classifiers import comparing
+from hoglab.classifiers import pairwise
 from hoglab.classifiers.gmm import GaussianMixtures
 from hoglab.classifiers.knn import NearestNeighbours
 from hoglab.classifiers.svm import Svm
@@ -78,6 +78,6 @@ def test_a_feature_setting_is_swept_too():
 
 def test_a_sweep_compares_the_vectors_once(monkeypatch):
     calls = []
-    monkeypatch.setitem(comparing.COMPARISONS, "dot", lambda a, b: calls.append(1) or a @ b.T)
-    sweep(Svm(), classifier_points("plain", {"C": [0.01, 0.1, 1]}))
+    monkeypatch.setitem(pairwise.MEASURES, "dot", lambda a, b: calls.append(1) or a @ b.T)
+    sweep(Svm(), classifier_points("plain", {"C": [0.01, 0.1, 1]}), np.tile(VECTORS / 5, 25))
     assert len(calls) == 1

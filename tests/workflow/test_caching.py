@@ -107,7 +107,7 @@ def test_editing_the_hog_code_rebuilds_only_what_uses_hog(folder, jobs):
 
 
 def test_editing_a_module_that_a_classifier_imports_retrains_it(folder, jobs):
-    with edited(folder / "workflow/scripts/hoglab/classifiers/coordinate_descent.py"):
+    with edited(folder / "workflow/scripts/hoglab/classifiers/solvers/coordinate_descent.py"):
         assert fitting(jobs()) == {f"one/train_classifier/{f}/svm" for f in ("hog", "intensity")}
 
 

@@ -12,5 +12,6 @@ KINDS = {
 
 PARTS = {
     "image_classifier": "image_classifier.ImageClassifier",
+    "calibrator": "calibration.Calibrator",
     "fusion": "fusion.Fusion",
 }

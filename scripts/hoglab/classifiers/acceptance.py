@@ -6,12 +6,14 @@ the configured scale less the one at which the sample would just be accepted.
 
 import math
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
+from annotated_types import Gt
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier
-from hoglab.component import Share
+from hoglab.component import Share, fitted
 from hoglab.errors import InputError
 from hoglab.figures import Chart, Figure, Sheet
 
@@ -23,21 +25,27 @@ class AcceptanceRule(Classifier):
     recall: Share = 0.95
     """The share of training positives that the thresholds let through."""
 
-    def least_scale(self, sizes: Array) -> Array:
+    spreads_: Annotated[Array, Gt(0)] = fitted("reduced_width")
+    scale_: float = fitted()
+
+    def accepting_scale(self, sizes: Array) -> Array:
         """The scale at which each row of responses, in spreads, is just accepted."""
         raise NotImplementedError
 
     def learn(self, vectors: Array, labels: Array) -> None:
         if labels.max() > 1:
             kind = self.family_and_kind()[1]
-            raise InputError(f"{kind} tells one class from the rest. Give two `classes`.")
+            raise InputError(
+                f"Only binary classification is supported by {kind}. Give two `classes`."
+            )
         positives = vectors[labels == 1]
         self.spreads_ = np.maximum(np.sqrt(np.mean(positives**2, axis=0)), 1e-12)
-        scales = self.least_scale(np.abs(positives) / self.spreads_)
-        self.scale_ = float(np.quantile(scales, self.recall, method="inverted_cdf"))
+        scales = self.accepting_scale(np.abs(positives) / self.spreads_)
+        last = float(np.quantile(scales, self.recall, method="inverted_cdf"))
+        self.scale_ = last * (1 + 1e-6)  # That sample passes, however it is rounded.
 
     def decide(self, vectors: Array) -> Array:
-        return self.scale_ - self.least_scale(np.abs(vectors) / self.spreads_)
+        return self.scale_ - self.accepting_scale(np.abs(vectors) / self.spreads_)
 
     def accepts(self, vectors: Array) -> Array:
         """(N, detectors): each detector's own verdict."""
@@ -46,12 +54,17 @@ class AcceptanceRule(Classifier):
     def free_parameters(self, width: int) -> int:
         return width + 1
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class, tags.classifier_tags.poor_score = False, True
+        return tags
+
 
 @dataclass(kw_only=True, eq=False)
 class Sequential(AcceptanceRule):
     """Every detector must accept, so a patch can leave at its first rejection."""
 
-    def least_scale(self, sizes: Array) -> Array:
+    def accepting_scale(self, sizes: Array) -> Array:
         return sizes.max(axis=1)
 
     def figures(self, vectors: Array, labels: Array) -> list[Figure]:
@@ -67,7 +80,7 @@ class Vote(AcceptanceRule):
     quorum: Share = 0.8
     """The share of detectors that must accept."""
 
-    def least_scale(self, sizes: Array) -> Array:
+    def accepting_scale(self, sizes: Array) -> Array:
         needed = max(math.ceil(self.quorum * sizes.shape[1] - 1e-9), 1)
         return np.sort(sizes, axis=1)[:, needed - 1]
 

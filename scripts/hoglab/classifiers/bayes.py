@@ -1,25 +1,33 @@
 """Naive Bayes: a maximum-likelihood Gaussian with a diagonal covariance for each class."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Gt
 
 from hoglab.arrays import Array
-from hoglab.classifiers.base import Classifier, by_bayes_rule
+from hoglab.classifiers.base import Classifier, by_bayes_rule, column_variances
 from hoglab.compiled import kernel
+from hoglab.component import fitted
 
 VARIANCE_FLOOR = 1e-9
-"""Added to each variance, as a share of the largest, so that a constant value does no harm."""
+"""Added to each variance, as a share of its column's, so that a class's constant does no harm."""
 
 
 @dataclass(kw_only=True, eq=False)
 class NaiveBayes(Classifier):
     """Decision values are log-odds, or log-posteriors for many classes."""
 
+    means_: Array = fitted("classes_", "reduced_width")
+    variances_: Annotated[Array, Gt(0)] = fitted("classes_", "reduced_width")
+    offsets_: Array = fitted("classes_")
+
     def learn(self, vectors: Array, labels: Array) -> None:
         counts = np.bincount(labels)
         self.means_, self.variances_ = _moments(vectors, labels, counts)
-        self.variances_ += VARIANCE_FLOOR * (self.variances_.max() or 1.0)
+        overall = self.variances_.mean(axis=0) + self.means_.var(axis=0)
+        self.variances_ += VARIANCE_FLOOR * column_variances(overall)
         self.offsets_ = np.log(counts / len(labels)) - np.log(self.variances_).sum(axis=1) / 2
 
     def decide(self, vectors: Array) -> Array:

@@ -7,7 +7,7 @@ random share of the features, over a sample of the rows drawn in proportion to t
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, NamedTuple
+from typing import Annotated, Final, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -15,12 +15,12 @@ from annotated_types import Ge, Gt, Le
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier
 from hoglab.compiled import kernel
-from hoglab.component import Count, Positive
+from hoglab.component import Count, Positive, fitted, require
 from hoglab.parallel import ordered_map, progress, thread_count
 
-BINS = 256
+BINS: Final = 256
 ROWS_FOR_A_TREE = 6000
-LEAST_FEATURES_TRIED = 32
+MIN_FEATURES_TRIED = 32
 RIDGE = 2.0
 """Added to a leaf's curvature, so that a leaf of few samples says little."""
 LARGEST_STEP = 2.0
@@ -58,16 +58,19 @@ def boost(
     random = np.random.default_rng(seed)
     columns = np.ascontiguousarray(codes.T)
     width, count = columns.shape
-    tried = min(width, max(LEAST_FEATURES_TRIED, round(feature_share * width)))
+    tried = min(width, max(MIN_FEATURES_TRIED, round(feature_share * width)))
     scores = np.zeros(count, np.float32)
     grown = []
     for _ in progress(range(trees), "boosting"):
-        belief = 0.5 + 0.5 * np.tanh(scores / 2)
-        error = positive - belief
+        probability = 0.5 + 0.5 * np.tanh(scores / 2)
+        error = positive - probability
         size = np.abs(error) + 1e-6
         chance = np.minimum(1, size * ROWS_FOR_A_TREE / size.sum())
         rows = np.flatnonzero(random.random(count, np.float32) < chance)
-        moments = np.column_stack([error[rows], (belief * (1 - belief))[rows]]) / chance[rows, None]
+        moments = (
+            np.column_stack([error[rows], (probability * (1 - probability))[rows]])
+            / chance[rows, None]
+        )
         choices = [random.choice(width, tried, replace=False) for _ in range(depth)]
         features, thresholds, steps = _grow(columns, rows.astype(np.uint32), moments, choices)
         grown.append((features, thresholds, (rate * steps).astype(np.float32)))
@@ -147,6 +150,10 @@ class BoostedTrees(Classifier):
     feature_share: Annotated[float, Gt(0), Le(1)] = 1 / 16
     """The share of the features tried at each level of a tree; at least 32 are."""
 
+    low_: Array = fitted("reduced_width")
+    bin_width_: Annotated[Array, Gt(0)] = fitted("reduced_width")
+    forests_: list[Forest] = fitted()
+
     def learn(self, vectors: Array, labels: Array) -> None:
         self.low_ = vectors.min(axis=0)
         span = vectors.max(axis=0) - self.low_
@@ -154,12 +161,21 @@ class BoostedTrees(Classifier):
         codes = self._quantise(vectors)
         settings = {name: value for name, value in self.settings().items() if name != "pca"}
         classes = range(labels.max() + 1) if labels.max() > 1 else [1]
-        self.forests_ = [tuple(boost(codes, labels == label, **settings)) for label in classes]
+        self.forests_ = [boost(codes, labels == label, **settings) for label in classes]
 
     def decide(self, vectors: Array) -> Array:
         codes = self._quantise(vectors)
-        sums = [Forest(*forest).votes(codes).sum(axis=1) for forest in self.forests_]
+        sums = [forest.votes(codes).sum(axis=1) for forest in self.forests_]
         return sums[0] if len(sums) == 1 else np.column_stack(sums)
+
+    def check(self) -> None:
+        super().check()
+        count, splits = len(self.classes_), (self.trees, 2**self.depth - 1)
+        require(len(self.forests_) == (count if count > 2 else 1), "a forest for each class")
+        layout = [(splits, np.int32), (splits, np.uint8), ((self.trees, 2**self.depth), np.float32)]
+        for forest in self.forests_:
+            require([(part.shape, part.dtype) for part in forest] == layout, "complete trees")
+            require(np.isin(forest.features, range(self.reduced_width)).all(), "known features")
 
     def _quantise(self, vectors: Array) -> Array:
         return np.clip((vectors - self.low_) / self.bin_width_, 0, BINS - 1).astype(np.uint8)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.classifiers.image_classifier import ImageClassifier, Labeller
+from hoglab.component import require
 
 Rule = Literal["mean", "max"]
 UNCALIBRATED = (1.0, 0.0)
@@ -30,6 +31,10 @@ class Fusion(Labeller):
         pairs = zip(decisions, self.calibrations, strict=True)
         calibrated = [scale * values + offset for values, (scale, offset) in pairs]
         return np.mean(calibrated, axis=0) if self.rule == "mean" else np.max(calibrated, axis=0)
+
+    def check(self) -> None:
+        require(0 < len(self.members) == len(self.calibrations), "a calibration for each member")
+        require(all(member.classes == self.classes for member in self.members), "the same classes")
 
 
 def are_alike(members: Sequence[ImageClassifier]) -> bool:

@@ -6,111 +6,94 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.classifiers.base import Classifier, by_bayes_rule
-from hoglab.component import Count, Positive
+from hoglab.classifiers.base import Classifier, by_bayes_rule, column_variances
+from hoglab.component import Count, Positive, fitted
 from hoglab.errors import InputError
 
 MAX_WIDTH = 1000
-MAX_STEPS = 100
+MAX_STEPS = 1000
 TOLERANCE = 0.01
 """EM stops when the mean log-density gains less than this."""
-LEAST_LOG_SHARE = -100
-"""Smaller shares change nothing, but would lead to denormal numbers, which are slow."""
 
 
 @dataclass(kw_only=True, eq=False)
 class GaussianMixtures(Classifier):
-    """Decision values are log-odds (log-posteriors for many classes), since posteriors saturate.
-
-    After `fit`: `means_` (classes, K, M); `whiteners_` (classes, K, M, M), which take a centred
-    vector to unit covariance; `offsets_` (classes, K), the logs of prior, weight and normaliser.
-    """
+    """Decision values are log-odds (log-posteriors for many classes), since posteriors saturate."""
 
     pca: Count | None = 20
     """Principal components to keep before classifying; null keeps the vectors whole."""
     K: Count = 5
     """Gaussians for each class."""
     ridge: Positive = 1e-4
-    """Added to each covariance's diagonal, as a share of the mean variance."""
+    """Added to each covariance's diagonal, as a share of that column's variance."""
+
+    means_: Array = fitted("classes_", "gaussians", "reduced_width")
+    whiteners_: Array = fitted("classes_", "gaussians", "reduced_width", "reduced_width")
+    """They take a centred vector to unit covariance."""
+    offsets_: Array = fitted("classes_", "gaussians")
+    """The log of the class's prior, times the Gaussian's weight and normaliser."""
+
+    def obstacle(self, class_sizes: Array, width: int) -> str | None:
+        if class_sizes.min() < self.K:
+            return (
+                f"K: a class has {class_sizes.min()} training samples, too few for {self.K} "
+                "Gaussians. Lower K, or add samples."
+            )
+        return super().obstacle(class_sizes, width)
 
     def learn(self, vectors: Array, labels: Array) -> None:
-        counts = np.bincount(labels)
-        self._check(counts.min(), vectors.shape[1])
-        vectors = vectors.astype(np.float64)
-        ridge = self.ridge * (vectors.var(axis=0).mean() or 1.0)
-        classes = (vectors[labels == label] for label in range(len(counts)))
-        mixtures = [fit_by_em(own, _clusters(own, self.K), ridge) for own in classes]
-        self.means_, self.whiteners_, offsets = map(np.array, zip(*mixtures, strict=True))
-        self.offsets_ = offsets + np.log(counts / len(labels))[:, None]
+        if vectors.shape[1] > MAX_WIDTH:
+            raise InputError(
+                f"pca: a full covariance of {vectors.shape[1]} values is past the limit of "
+                f"{MAX_WIDTH}. Set pca to 20 or so."
+            )
+        vectors, counts = vectors.astype(np.float64), np.bincount(labels)
+        spreads = np.sqrt(column_variances(vectors.var(axis=0)))
+        mixtures = [
+            _fit_mixture(vectors[labels == label], min(self.K, counts.min()), spreads, self.ridge)
+            for label in range(len(counts))
+        ]
+        weights, self.means_, self.whiteners_ = map(np.array, zip(*mixtures, strict=True))
+        normalisers = np.log(np.diagonal(self.whiteners_, axis1=2, axis2=3)).sum(axis=2)
+        self.offsets_ = np.log(weights * counts[:, None] / len(labels)) + normalisers
 
     def decide(self, vectors: Array) -> Array:
         columns = np.ascontiguousarray(vectors.T, np.float64)
-        mixtures = zip(self.means_, self.whiteners_, self.offsets_, strict=True)
-        return by_bayes_rule(np.array([_expect(columns, *mixture)[0] for mixture in mixtures]))
+        joint = np.empty((*self.offsets_.shape, len(vectors)))
+        for gaussian in np.ndindex(self.offsets_.shape):
+            whitened = self.whiteners_[gaussian].T @ (columns - self.means_[gaussian][:, None])
+            distances = np.einsum("ij,ij->j", whitened, whitened)
+            joint[gaussian] = self.offsets_[gaussian] - distances / 2
+        peaks = joint.max(axis=1)
+        # Smaller shares change nothing, but would be denormal numbers, which are slow.
+        shares = np.exp(np.maximum(joint - peaks[:, None], -100))
+        return by_bayes_rule(peaks + np.log(shares.sum(axis=1)))
 
     def free_parameters(self, width: int) -> int:
         return self.K * (width + width * (width + 1) // 2) + self.K - 1
 
-    def _check(self, smallest_class: int, width: int) -> None:
-        if smallest_class < max(self.K, 2):
-            raise InputError(
-                f"K: a class has {smallest_class} training samples, too few for {self.K} "
-                "Gaussians. Lower K, or add samples."
-            )
-        if width > MAX_WIDTH:
-            raise InputError(
-                f"pca: a full covariance of {width} values is past the limit of {MAX_WIDTH}. "
-                "Set pca to 20 or so."
-            )
 
-
-def fit_by_em(vectors: Array, shares: Array, ridge: float) -> tuple[Array, Array, Array]:
-    """Means, whiteners and offsets, from each Gaussian's first share (K, N) of each vector.
-
-    The steps are scikit-learn's, whose import and checks take longer than most of these fits.
-    """
-    columns, before = np.ascontiguousarray(vectors.T), -np.inf
-    mixture = _maximise(columns, shares, ridge)
-    for _ in range(MAX_STEPS):
-        densities, shares = _expect(columns, *mixture)
-        mixture = _maximise(columns, shares, ridge)
-        if abs(densities.mean() - before) < TOLERANCE:
-            break
-        before = densities.mean()
-    return mixture
-
-
-def _clusters(vectors: Array, count: int) -> Array:
-    """(count, N) memberships by k-means. Repeated vectors may leave a cluster empty."""
+def _fit_mixture(
+    vectors: Array, gaussians: int, spreads: Array, ridge: float
+) -> tuple[Array, Array, Array]:
+    """Weights, means and whiteners by EM, on columns of unit spread, from k-means' clusters."""
     from scipy.cluster.vq import kmeans2
+    from sklearn.mixture import GaussianMixture
 
-    with warnings.catch_warnings(action="ignore"):
-        _, nearest = kmeans2(vectors - vectors.mean(axis=0), count, minit="++", rng=0)
-    return (nearest == np.arange(count)[:, None]).astype(float)
-
-
-def _expect(columns: Array, means: Array, whiteners: Array, offsets: Array) -> tuple[Array, Array]:
-    """Each column's log-density, up to a constant, and each Gaussian's share of it."""
-    joint = np.empty((len(means), columns.shape[1]))
-    for index, (mean, whitener) in enumerate(zip(means, whiteners, strict=True)):
-        whitened = whitener.T @ (columns - mean[:, None])
-        joint[index] = offsets[index] - np.einsum("ij,ij->j", whitened, whitened) / 2
-    peak = joint.max(axis=0)
-    shares = np.exp(np.maximum(joint - peak, LEAST_LOG_SHARE))
-    total = shares.sum(axis=0)
-    return peak + np.log(total), shares / total
-
-
-def _maximise(columns: Array, shares: Array, ridge: float) -> tuple[Array, Array, Array]:
-    from scipy.linalg.lapack import dtrtri
-
-    counts = shares.sum(axis=1) + 1e-15
-    means = shares @ columns.T / counts[:, None]
-    whiteners = np.empty((len(means), len(columns), len(columns)))
-    for index, (mean, share) in enumerate(zip(means, shares, strict=True)):
-        spread = columns - mean[:, None]
-        spread *= np.sqrt(share / counts[index])
-        root = np.linalg.cholesky(spread @ spread.T + ridge * np.eye(len(columns)))
-        whiteners[index] = dtrtri(root, lower=True)[0].T
-    normalisers = np.log(np.diagonal(whiteners, axis1=1, axis2=2)).sum(axis=1)
-    return means, whiteners, np.log(counts / counts.sum()) + normalisers
+    with warnings.catch_warnings(action="ignore"):  # Repeated vectors leave clusters empty.
+        _, nearest = kmeans2(vectors - vectors.mean(axis=0), gaussians, minit="++", rng=0)
+    scaled, counts = vectors / spreads, np.bincount(nearest, minlength=gaussians)
+    clusters = [scaled[nearest == index] if counts[index] else scaled for index in range(gaussians)]
+    covariances = np.array([np.atleast_2d(np.cov(one.T, bias=True)) for one in clusters])
+    precisions = np.linalg.inv(covariances + ridge * np.eye(len(spreads)))
+    mixture = GaussianMixture(
+        gaussians,
+        tol=TOLERANCE,
+        reg_covar=ridge,
+        max_iter=MAX_STEPS,
+        weights_init=np.maximum(counts / len(vectors), 1e-15),
+        means_init=[cluster.mean(axis=0) for cluster in clusters],
+        precisions_init=(precisions + precisions.mT) / 2,
+    ).fit(scaled if len(scaled) > 1 else scaled.repeat(2, axis=0))  # It refuses a single sample.
+    whiteners = mixture.precisions_cholesky_ / spreads[:, None]
+    return mixture.weights_, mixture.means_ * spreads, whiteners

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.classifiers.base import Classifier, rejecting, winning_labels
-from hoglab.component import Component
+from hoglab.classifiers.base import Classifier, reject_blanks, winning_labels
+from hoglab.component import Component, Count, require
 from hoglab.data.images import as_image, read_image
 from hoglab.data.samples import DecodedFiles, ImageFiles, VectorRows, limit_size
 from hoglab.errors import InputError
@@ -66,14 +66,18 @@ class Labeller(Component):
 class ImageClassifier(Labeller):
     feature: Feature
     classifier: Classifier
-    max_side: int | None = None
+    max_side: Count | None = None
 
     def models(self) -> list["ImageClassifier"]:
         return [self]
 
     def decide(self, batch: Sequence[Any]) -> Array:
         vectors = self.feature.transform(batch)
-        return rejecting(self.classifier.decision_function(vectors), self.feature.is_blank(vectors))
+        return reject_blanks(self.classifier.decisions(vectors), self.feature.is_blank(vectors))
+
+    def check(self) -> None:
+        require(len(self.classes) == len(self.classifier.classes_), "a name for each class")
+        require(self.feature.width in (None, self.classifier.n_features_in_), "one width")
 
 
 def confidence(decisions: Array) -> Array:

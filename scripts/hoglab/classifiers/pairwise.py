@@ -1,4 +1,4 @@
-"""Classifiers that see vectors only through pairwise comparisons, which a sweep can reuse."""
+"""Classifiers that see vectors only through a matrix of pairwise measures, which a sweep reuses."""
 
 from dataclasses import dataclass
 
@@ -7,61 +7,63 @@ import numpy as np
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier
 from hoglab.compiled import kernel
+from hoglab.component import fitted
 from hoglab.errors import InputError
 from hoglab.parallel import ordered_map
 
-MAX_COMPARED = 8000
-"""The most training samples to compare all at once: their matrix grows with the square."""
+MAX_PAIRWISE = 8000
+"""The most training samples for one matrix, which grows with their square."""
 
 ROWS_AT_ONCE = 1024
 
 
 @dataclass(kw_only=True, eq=False)
-class ComparingClassifier(Classifier):
-    """`learn_compared` sets `kept_`, the training rows that deciding needs."""
-
-    kept_ = np.empty(0, int)
+class PairwiseClassifier(Classifier):
+    kept_: Array | None = fitted("kept", dtype=int, default=None)
+    """The training rows that deciding needs."""
+    references_: Array | None = fitted("kept_", "reduced_width", default=None)
+    """Their vectors."""
 
     @property
-    def comparison(self) -> str:
-        """A key of `COMPARISONS`."""
+    def measure(self) -> str:
+        """A key of `MEASURES`."""
         raise NotImplementedError
 
-    def learn_compared(self, compared: Array, labels: Array) -> None:
-        """Learn from the (N, N) comparisons of the training vectors."""
+    @property
+    def lacks_vectors(self) -> bool:
+        """Whether it has learned from a matrix, and is yet to `remember` the kept vectors."""
+        return self.kept_ is not None and self.references_ is None
+
+    def learn_pairwise(self, matrix: Array, labels: Array) -> None:
+        """Learn from the (N, N) measures of the training vectors, and set `kept_`."""
         raise NotImplementedError
 
-    def decide_compared(self, compared: Array) -> Array:
-        """Decision values from comparisons with the `kept_` training vectors."""
+    def decide_pairwise(self, matrix: Array) -> Array:
+        """Decision values from the measures against the `kept_` training vectors."""
         raise NotImplementedError
+
+    def uses_matrix(self, vectors: Array) -> bool:
+        """Whether learning from these vectors starts from the matrix of all their pairs."""
+        return len(vectors) <= MAX_PAIRWISE
 
     def remember(self, kept_vectors: Array) -> None:
         self.references_ = kept_vectors
 
     def learn(self, vectors: Array, labels: Array) -> None:
-        self.learn_compared(self.compare(vectors, vectors), labels)
+        self.learn_pairwise(self.pairwise(vectors, vectors), labels)
         self.remember(vectors[self.kept_])
 
     def decide(self, vectors: Array) -> Array:
         starts = range(0, max(len(vectors), 1), ROWS_AT_ONCE)
-        blocks = (self.compare(vectors[at : at + ROWS_AT_ONCE], self.references_) for at in starts)
-        return np.concatenate([self.decide_compared(block) for block in blocks])
+        blocks = (self.pairwise(vectors[at : at + ROWS_AT_ONCE], self.references_) for at in starts)
+        return np.concatenate([self.decide_pairwise(block) for block in blocks])
 
-    def compare(self, rows: Array, columns: Array) -> Array:
-        return COMPARISONS[self.comparison](rows, columns)
+    def pairwise(self, rows: Array, columns: Array) -> Array:
+        return MEASURES[self.measure](rows, columns)
 
 
 def dot_products(rows: Array, columns: Array) -> Array:
-    # Short vectors give a singular Gram matrix, whose rounding errors a large C magnifies.
-    is_short = rows.shape[1] <= len(columns)
-    precision = "float64" if is_short or _far_from_origin(columns) else "float32"
-    return rows.astype(precision, copy=False) @ columns.astype(precision, copy=False).T
-
-
-def _far_from_origin(vectors: Array) -> bool:
-    """Whether what they share would drown their differences, in products of float32."""
-    some = vectors[:: len(vectors) // 16 + 1].astype(np.float64)
-    return bool(np.square(some).mean() > 1000 * some.var(axis=0).mean())
+    return rows @ columns.T
 
 
 def squared_distances(rows: Array, columns: Array) -> Array:
@@ -107,7 +109,7 @@ def _compare_histograms(rows: Array, columns: Array, intersect: bool) -> Array:
 
 @kernel
 def _histogram_block(rows: Array, columns: Array, intersect: bool) -> Array:
-    compared = np.empty((len(rows), len(columns)), np.float32)
+    measures = np.empty((len(rows), len(columns)), np.float32)
     for column in range(len(columns)):
         for row in range(len(rows)):
             left, right = rows[row], columns[column]
@@ -119,11 +121,11 @@ def _histogram_block(rows: Array, columns: Array, intersect: bool) -> Array:
                 for index in range(len(left)):
                     gap = left[index] - right[index]
                     total += gap * gap / (left[index] + right[index] + np.float32(1e-20))
-            compared[row, column] = total
-    return compared
+            measures[row, column] = total
+    return measures
 
 
-COMPARISONS = {
+MEASURES = {
     "dot": dot_products,
     "euclidean": squared_distances,
     "chi2": chi_squared_distances,

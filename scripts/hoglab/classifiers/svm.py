@@ -8,20 +8,23 @@ from typing import Literal
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.classifiers.comparing import MAX_COMPARED, ComparingClassifier
-from hoglab.classifiers.coordinate_descent import fit_linear_svm
-from hoglab.classifiers.svm_dual import solve_dual
-from hoglab.component import Positive
+from hoglab.classifiers.base import Classifier
+from hoglab.classifiers.pairwise import MAX_PAIRWISE, PairwiseClassifier
+from hoglab.classifiers.solvers.coordinate_descent import TOLERANCE, solve_on_vectors
+from hoglab.classifiers.solvers.smo import solve_on_gram
+from hoglab.component import Positive, fitted, require
 from hoglab.parallel import ordered_map
 
-MAX_LINEAR_COMPARED = 3000
-"""Past this many samples, coordinate descent beats building a linear Gram matrix."""
+MAX_SQUARED_LENGTH = 1000
+"""With longer vectors, the rounding of a linear Gram matrix would show in the margins."""
 
 
 @dataclass(kw_only=True, eq=False)
-class Svm(ComparingClassifier):
-    """A linear one keeps `weights_` and `bias_`: (M,) and a number for two classes, and a column
-    for each machine otherwise. A kernel one keeps its support vectors.
+class Svm(PairwiseClassifier):
+    """One machine for two classes; for more, one for each class or each pair of classes.
+
+    A linear one keeps `weights_`, and a kernel one its support vectors with their
+    `coefficients_`. Where there are several machines, these and `bias_` have a column for each.
     """
 
     C: Positive = 2.0
@@ -35,133 +38,175 @@ class Svm(ComparingClassifier):
     balanced: bool = False
     """Whether each class weighs the same, however many samples it has."""
 
+    weights_: Array | None = fitted("reduced_width", ..., default=None)
+    coefficients_: Array | None = fitted("kept_", ..., default=None)
+    bias_: Array | float = fitted("machine_count")
+    mean_distance_: Positive = fitted(default=1.0)
+
     @property
-    def comparison(self) -> str:
+    def measure(self) -> str:
         return {"linear": "dot", "rbf": "euclidean"}.get(self.kernel, self.kernel)
 
-    def learn(self, vectors: Array, labels: Array) -> None:
-        if self.kernel == "linear" and len(vectors) > MAX_LINEAR_COMPARED:
-            self._learn_by_descent(vectors, labels)
-        elif len(vectors) > MAX_COMPARED:
-            self._learn_on_working_sets(vectors, labels)
-        else:
-            super().learn(vectors, labels)
+    @property
+    def machine_count(self) -> int:
+        count = len(self.classes_)
+        is_paired = count == 2 or self.multiclass == "one-against-one"
+        return count * (count - 1) // 2 if is_paired else count
 
-    def learn_compared(self, compared: Array, labels: Array) -> None:
-        self.classes_ = int(labels.max()) + 1
-        self.mean_distance_ = max(float(compared.mean()), 1e-30)
-        self._solve(compared, labels, self._costs(labels))
+    def uses_matrix(self, vectors: Array) -> bool:
+        """A linear Gram matrix saves work only where it is smaller than the vectors."""
+        if self.kernel != "linear":
+            return super().uses_matrix(vectors)
+        return (
+            len(vectors) <= min(MAX_PAIRWISE, vectors.shape[1])
+            and np.einsum("ij,ij->i", vectors, vectors).max() <= MAX_SQUARED_LENGTH
+        )
+
+    def start_from(self, earlier: Classifier) -> None:
+        if isinstance(earlier, Svm) and earlier.settings() | {"C": self.C} == self.settings():
+            self._start = [alphas * min(self.C / earlier.C, 1) for alphas in earlier._alphas]
+
+    def learn(self, vectors: Array, labels: Array) -> None:
+        self.weights_ = self.coefficients_ = self.kept_ = self.references_ = None
+        if self.uses_matrix(vectors):
+            super().learn(vectors, labels)
+        elif self.kernel == "linear":
+            self._learn_on_vectors(vectors, labels)
+        else:
+            self._learn_on_working_sets(vectors, labels)
+
+    def learn_pairwise(self, matrix: Array, labels: Array) -> None:
+        self.mean_distance_ = max(float(matrix.mean()), 1e-30)
+        self._solve_on_gram(self._gram(matrix), labels, self._costs(labels))
 
     def remember(self, kept_vectors: Array) -> None:
-        if self.kernel == "linear":
-            # In float64, as large coefficients nearly cancel; in blocks, as vectors can be long.
-            blocks = np.array_split(kept_vectors.T, kept_vectors.shape[1] // 4096 + 1)
-            weights = np.concatenate([block @ self.coefficients_ for block in blocks])
-            self.weights_ = weights.astype(np.float32)
-        else:
-            super().remember(kept_vectors)
+        if self.kernel != "linear":
+            return super().remember(kept_vectors)
+        # In float64, as large coefficients nearly cancel; in blocks, as vectors can be long.
+        blocks = np.array_split(kept_vectors.T, kept_vectors.shape[1] // 4096 + 1)
+        weights = np.concatenate([block @ self.coefficients_ for block in blocks])
+        self.weights_, self.coefficients_, self.kept_ = weights.astype(np.float32), None, None
 
     def decide(self, vectors: Array) -> Array:
         if self.kernel == "linear":
             return self._by_class(vectors @ self.weights_ + self.bias_)
         return super().decide(vectors)
 
-    def decide_compared(self, compared: Array) -> Array:
-        return self._by_class(self._margins(compared))
+    def decide_pairwise(self, matrix: Array) -> Array:
+        return self._by_class(self._margins(matrix))
 
     def free_parameters(self, width: int) -> int | None:
         return width + 1 if self.kernel == "linear" else None
 
-    def _gram(self, compared: Array) -> Array:
-        if self.kernel in ("rbf", "chi2"):
-            return np.exp(compared * np.float32(-self.gamma / self.mean_distance_))
-        return compared
+    def check(self) -> None:
+        super().check()
+        is_plain = self.kernel == "linear" and not self.lacks_vectors
+        columns = self.weights_ if is_plain else self.coefficients_
+        machines = (self.machine_count,) if self.machine_count > 1 else ()
+        require(columns is not None and is_plain == (self.kept_ is None), "weights or support vectors")
+        require(np.shape(columns)[1:] == np.shape(self.bias_) == machines, "a column a machine")
 
-    def _margins(self, compared: Array) -> Array:
-        return self._gram(compared) @ self.coefficients_ + self.bias_
+    def _gram(self, matrix: Array) -> Array:
+        if self.kernel in ("rbf", "chi2"):
+            exponents = matrix * np.float32(-self.gamma / self.mean_distance_)
+            return np.exp(exponents, out=exponents)
+        return np.ascontiguousarray(matrix)
+
+    def _margins(self, matrix: Array) -> Array:
+        return self._gram(matrix) @ self.coefficients_ + self.bias_
 
     def _costs(self, labels: Array) -> Array:
         counts = np.bincount(labels)
         return self.C * (counts.mean() / counts[labels] if self.balanced else np.ones(len(labels)))
 
-    def _signs(self, labels: Array) -> Iterator[Array]:
-        """For each machine: +1 or -1 for the samples that it separates, 0 for the others."""
-        if self.classes_ == 2:
-            yield np.where(labels == 1, 1, -1)
-        elif self.multiclass == "one-against-all":
-            yield from (np.where(labels == label, 1, -1) for label in range(self.classes_))
-        else:
-            for first, second in combinations(range(self.classes_), 2):
-                yield (labels == first).astype(int) - (labels == second)
+    def _signs(self, labels: Array) -> Array:
+        """(machines, N): +1 or -1 for the samples that a machine separates, 0 for the others."""
+        is_class = np.equal.outer(np.arange(len(self.classes_)), labels).astype(np.int8)
+        if len(is_class) == 2:
+            return is_class[1:] - is_class[:1]
+        if self.multiclass == "one-against-all":
+            return 2 * is_class - 1
+        return np.array([first - second for first, second in combinations(is_class, 2)])
 
     def _by_class(self, margins: Array) -> Array:
-        if self.classes_ == 2 or self.multiclass == "one-against-all":
+        if margins.ndim == 1 or self.multiclass == "one-against-all":
             return margins
-        sides = np.array(list(self._signs(np.arange(self.classes_))))
-        votes = (margins >= 0) @ (sides > 0).astype(int) + (margins < 0) @ (sides < 0).astype(int)
+        sides = self._signs(np.arange(len(self.classes_))).astype(float)
+        votes = (margins >= 0) @ np.maximum(sides, 0) + (margins < 0) @ np.maximum(-sides, 0)
         confidence = margins @ sides
         return votes + confidence / (3 * (np.abs(confidence) + 1))  # Only ever breaks ties.
 
-    def _solve(self, compared: Array, labels: Array, costs: Array) -> None:
-        gram = np.ascontiguousarray(self._gram(compared))
+    def _problems(self, labels: Array) -> Iterator[tuple[Array | slice, Array, Array]]:
+        """Each set of rows, with the signs and the alphas of the machines that learn from it."""
+        signs = self._signs(labels)
+        problems: list[tuple[Array | slice, Array]] = [(slice(None), signs)]
+        if not signs.all():
+            problems = [(np.flatnonzero(own), own[None, own != 0]) for own in signs]
+        self._alphas = vars(self).pop("_start", None) or [np.zeros(s.shape) for _, s in problems]
+        return ((*problem, alphas) for problem, alphas in zip(problems, self._alphas, strict=True))
 
-        def solve_machine(signs: Array) -> tuple[Array, float]:
-            rows = np.flatnonzero(signs)
-            own = gram if len(rows) == len(gram) else gram[np.ix_(rows, rows)]
-            coefficients = np.zeros(len(signs))
-            coefficients[rows], bias = solve_dual(own, signs[rows], costs[rows])
+    def _solve_on_gram(self, gram: Array, labels: Array, costs: Array) -> None:
+        def solve(machine: tuple[Array | slice, Array, Array]) -> tuple[Array, float]:
+            rows, signs, alphas = machine
+            bias = solve_on_gram(
+                np.ascontiguousarray(gram[rows][:, rows]), signs, costs[rows], alphas
+            )
+            coefficients = np.zeros(len(labels))
+            coefficients[rows] = signs * alphas
             return coefficients, bias
 
-        machines = list(ordered_map(solve_machine, self._signs(labels)))
-        coefficients, self.bias_ = _as_columns(machines)
-        self.kept_ = np.flatnonzero(coefficients.reshape(len(labels), -1).any(axis=1))
-        self.coefficients_ = coefficients[self.kept_]
+        machines = (
+            (rows, *machine)
+            for rows, signs, alphas in self._problems(labels)
+            for machine in zip(signs, alphas, strict=True)
+        )
+        coefficients, biases = map(np.array, zip(*ordered_map(solve, machines), strict=True))
+        self.kept_ = np.flatnonzero(coefficients.any(axis=0))
+        self.coefficients_, self.bias_ = _as_columns(coefficients[:, self.kept_], biases)
 
-    def _learn_by_descent(self, vectors: Array, labels: Array) -> None:
-        self.classes_ = int(labels.max()) + 1
+    def _learn_on_vectors(self, vectors: Array, labels: Array) -> None:
         costs = self._costs(labels)
-
-        def solve_machine(signs: Array) -> tuple[Array, float]:
-            rows = slice(None) if signs.all() else signs != 0
-            return fit_linear_svm(vectors[rows], signs[rows], costs[rows])
-
-        machines = list(ordered_map(solve_machine, self._signs(labels)))
-        self.weights_, self.bias_ = _as_columns(machines)
+        solutions = [
+            solve_on_vectors(vectors[rows], signs, costs[rows], alphas)
+            for rows, signs, alphas in self._problems(labels)
+        ]
+        self.weights_, self.bias_ = _as_columns(*map(np.concatenate, zip(*solutions, strict=True)))
 
     def _learn_on_working_sets(self, vectors: Array, labels: Array) -> None:
         """Solve on a subset, then on its support vectors and the samples that it got wrong.
 
         Once no sample outside violates the margin, the solution is that of the whole set.
         """
-        self.classes_ = int(labels.max()) + 1
-        costs, signs = self._costs(labels), np.column_stack(list(self._signs(labels)))
-        order = np.random.default_rng(0).permutation(len(labels))
-        batch = MAX_COMPARED // 4
-        sample = vectors[order[:batch]]
-        self.mean_distance_ = max(float(self.compare(sample, sample).mean()), 1e-30)
-        working = np.union1d(order[:batch], np.unique(labels, return_index=True)[1])
-        joined = np.zeros(len(labels), int)
+        self._start = []  # It would be for another subset.
+        costs, signs = self._costs(labels), self._signs(labels).T
+        batch = MAX_PAIRWISE // 4
+        first = np.random.default_rng(0).permutation(len(labels))[:batch]
+        sample = vectors[first]
+        self.mean_distance_ = max(float(self.pairwise(sample, sample).mean()), 1e-30)
+        working = np.union1d(first, np.unique(labels, return_index=True)[1])
+        times_joined = np.zeros(len(labels), int)
         while True:
-            joined[working] += 1
+            times_joined[working] += 1
             subset = vectors[working]
-            self._solve(self.compare(subset, subset), labels[working], costs[working])
-            support = working[self.kept_]
-            self.kept_, self.references_ = support, vectors[support]
+            gram = self._gram(self.pairwise(subset, subset))
+            self._solve_on_gram(gram, labels[working], costs[working])
+            self.kept_ = working[self.kept_]
+            self.remember(vectors[self.kept_])
             blocks = np.array_split(vectors, len(vectors) // batch)
             margins = np.concatenate(
-                [self._margins(self.compare(b, self.references_)) for b in blocks]
+                [self._margins(self.pairwise(block, self.references_)) for block in blocks]
             )
-            shortfall = (np.abs(signs) - signs * margins.reshape(signs.shape)).max(axis=1)
-            shortfall[working] = 0
-            violators = np.argsort(-shortfall)[: min(batch, (shortfall > 0.01).sum())]
+            shortfalls = (np.abs(signs) - signs * margins.reshape(signs.shape)).max(axis=1)
+            shortfalls[working] = 0
+            violators = np.argsort(-shortfalls)[: min(batch, (shortfalls > TOLERANCE).sum())]
             if not len(violators):
                 return
             # A sample that keeps coming back stays, so that the sets cannot go round in circles.
-            working = np.union1d(np.union1d(support, violators), np.flatnonzero(joined > 2))
+            working = np.unique([*self.kept_, *violators, *np.flatnonzero(times_joined > 2)])
 
 
-def _as_columns(machines: list[tuple[Array, float]]) -> tuple[Array, Array | float]:
-    if len(machines) == 1:
-        return machines[0][0], float(machines[0][1])
-    columns, biases = zip(*machines, strict=True)
-    return np.column_stack(columns), np.array(biases)
+def _as_columns(rows: Array, biases: Array) -> tuple[Array, Array | float]:
+    """From a row for each machine. A single machine has a plain vector and a number."""
+    if len(rows) == 1:
+        return rows[0], float(biases[0])
+    return np.ascontiguousarray(rows.T), biases

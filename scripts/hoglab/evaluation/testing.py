@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hoglab.arrays import Array
-from hoglab.classifiers.base import Classifier, rejecting
+from hoglab.classifiers.base import Classifier, reject_blanks
 from hoglab.datasets.folds import Folds
 from hoglab.evaluation.outcome import measure
 from hoglab.evaluation.validation import FoldMatrix
@@ -13,7 +13,7 @@ from hoglab.features.base import Feature
 
 def decide_model(model: Any, vectors: Array) -> Array:
     """The decisions of an `ImageClassifier`, from the vectors that its feature gave."""
-    return rejecting(model.classifier.decision_function(vectors), model.feature.is_blank(vectors))
+    return reject_blanks(model.classifier.decisions(vectors), model.feature.is_blank(vectors))
 
 
 def measure_points(
@@ -26,4 +26,4 @@ def measure_points(
     """The test figures of a sweep's classifiers, which were all fitted on `training`."""
     blank = feature.is_blank(vectors)
     for decisions in training.decide_unseen(classifiers, vectors):
-        yield measure(rejecting(decisions, blank), tests.labels, len(tests.classes))
+        yield measure(reject_blanks(decisions, blank), tests.labels, len(tests.classes))

@@ -1,86 +1,97 @@
 """Cross-validation that does shared work once: PCA, and distance or Gram matrices."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
-from typing import TypeGuard
+from dataclasses import replace
 
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.classifiers.base import Classifier, rejecting
-from hoglab.classifiers.comparing import ComparingClassifier
+from hoglab.classifiers.base import Classifier, reject_blanks
+from hoglab.classifiers.pairwise import PairwiseClassifier
 from hoglab.datasets.folds import Folds
 from hoglab.datasets.shards import Shards, take_rows
+from hoglab.errors import InputError
 from hoglab.evaluation.outcome import Outcome
 from hoglab.features.base import Feature
 from hoglab.features.pca import Pca
 
 USUAL_PCA = 20
-MAX_SHARED_COMPARISONS = 6000**2
-"""Entries of a matrix that is kept for reuse."""
 
 
 class FoldMatrix:
     """One matrix of vectors, with what has been derived from its training rows."""
 
     def __init__(self, vectors: Array, folds: Folds, pca: Pca | None = None) -> None:
-        self.vectors, self.training, self.labels = vectors, folds.fitting(), folds.labels
+        self.vectors, self.folds, self.training = vectors, folds, folds.fitting()
         self._pca = pca
         self._projected: Array | None = None
-        self._compared: tuple[object, Array] = (None, np.empty(0))
+        self._pairwise: tuple[object, Array | None] = (None, None)
+        self._last_fitted: dict[int | None, Classifier] = {}
 
-    def decide(self, classifier: Classifier, fit_rows: Array, rows: Array, whole: bool) -> Array:
-        """Fit on `fit_rows`, and score `rows`.
+    def decide(
+        self, classifier: Classifier, fold: int | None, rows: Array, whole: bool = False
+    ) -> Array:
+        """Fit on the training rows outside `fold`, and give the decisions for `rows`.
 
-        Unless `whole`, the classifier may keep no vectors, and only `decide_unseen` can run it.
+        Unless `whole`, the fit may start from the one before, and the classifier may keep no
+        vectors: only `decide_unseen` can then run it.
         """
-        vectors = self._reduced(classifier)
-        labels = self.labels[fit_rows]
-        if not self._shares_comparisons(classifier):
+        fit_rows, width = self.folds.fitting(fold), self.vectors.shape[1]
+        labels = self.folds.labels[fit_rows]
+        if obstacle := classifier.obstacle(np.bincount(labels), width):
+            raise InputError(obstacle)
+        vectors, pca = self._reduced(classifier.pca)
+        classifier.set_inputs(width, labels.max() + 1, pca)
+        if not whole and fold in self._last_fitted:
+            classifier.start_from(self._last_fitted[fold])
+        if (
+            isinstance(classifier, PairwiseClassifier)
+            and (matrix := self._pairwise_matrix(classifier, vectors)) is not None
+        ):
+            columns = np.searchsorted(self.training, fit_rows)
+            classifier.learn_pairwise(matrix[fit_rows].take(columns, axis=1), labels)
+            decisions = classifier.decide_pairwise(matrix[rows].take(columns[classifier.kept_], 1))
+            if whole:
+                classifier.remember(vectors[fit_rows[classifier.kept_]])
+        else:
             classifier.learn(take_rows(vectors, fit_rows), labels)
-            return classifier.decide(vectors)[rows] if whole else classifier.decide(vectors[rows])
-        compared = self._comparisons(classifier, vectors)
-        columns = np.searchsorted(self.training, fit_rows)
-        classifier.learn_compared(compared[fit_rows].take(columns, axis=1), labels)
-        classifier.remember(vectors[fit_rows[classifier.kept_], : None if whole else 0])
-        return classifier.decide_compared(compared[rows].take(columns[classifier.kept_], axis=1))
+            decisions = classifier.decide(take_rows(vectors, rows))
+        self._last_fitted[fold] = classifier
+        return decisions
 
     def decide_unseen(self, classifiers: Sequence[Classifier], unseen: Array) -> Iterator[Array]:
         """The decisions on new vectors of classifiers that were fitted on all the training rows."""
-        key, compared = None, np.empty(0)
+        key, matrix = None, np.empty(0)
         for classifier in classifiers:
-            if not self._shares_comparisons(classifier):
-                yield classifier.decision_function(unseen)
+            if not (isinstance(classifier, PairwiseClassifier) and classifier.lacks_vectors):
+                yield classifier.decisions(unseen)
                 continue
-            if key != (classifier.comparison, classifier.pca):
-                key = classifier.comparison, classifier.pca
+            if key != (classifier.measure, classifier.pca):
+                key = classifier.measure, classifier.pca
                 training = take_rows(self.vectors, self.training)
-                compared = classifier.compare(*map(classifier.reduce, (unseen, training)))
-            yield classifier.decide_compared(compared.take(classifier.kept_, axis=1))
+                matrix = classifier.pairwise(*map(classifier.reduce, (unseen, training)))
+            yield classifier.decide_pairwise(matrix[:, classifier.kept_])
 
-    def _shares_comparisons(self, classifier: Classifier) -> TypeGuard[ComparingClassifier]:
-        small = len(self.training) ** 2 <= MAX_SHARED_COMPARISONS
-        return small and isinstance(classifier, ComparingClassifier)
-
-    def _reduced(self, classifier: Classifier) -> Array:
+    def _reduced(self, components: int | None) -> tuple[Array, Pca | None]:
         """PCA sees no labels, so one analysis of all the training rows serves every fold."""
-        classifier.pca_ = None
-        if not classifier.pca:
-            return self.vectors
-        if not self._pca or self._pca.components < classifier.pca:
-            self._pca = Pca(components=classifier.pca).fit(take_rows(self.vectors, self.training))
+        if not components:
+            return self.vectors, None
+        if not self._pca or self._pca.components < components:
+            self._pca = Pca(components=components).fit(take_rows(self.vectors, self.training))
             self._projected = None
         if self._projected is None:
             self._projected = self._pca.transform(self.vectors)
-        classifier.pca_ = self._pca.truncated(classifier.pca)
-        return self._projected[:, : classifier.pca]
+        return self._projected[:, :components], self._pca.truncated(components)
 
-    def _comparisons(self, classifier: ComparingClassifier, vectors: Array) -> Array:
-        """Of every row with the training rows."""
-        key = (classifier.comparison, classifier.pca)
-        if self._compared[0] != key:
-            self._compared = key, classifier.compare(vectors, take_rows(vectors, self.training))
-        return self._compared[1]
+    def _pairwise_matrix(self, classifier: PairwiseClassifier, vectors: Array) -> Array | None:
+        """Of every row with the training rows, if a direct fit on those rows would use one."""
+        key = (classifier.measure, classifier.pca)
+        if self._pairwise[0] != key:
+            training = take_rows(vectors, self.training)
+            is_used = classifier.uses_matrix(training)
+            self._pairwise = key, classifier.pairwise(vectors, training) if is_used else None
+        return self._pairwise[1]
 
 
 class Validator:
@@ -97,10 +108,11 @@ class Validator:
         self.folds = folds
         self.blank = np.zeros(len(final), bool) if blank is None else blank
         self.final = FoldMatrix(final, folds, pca)
-        self.views = {
+        self.by_fold = {
             fold: FoldMatrix(vectors(fold), folds) if vectors else self.final
             for fold, _ in folds.held_out()
         }
+        self._held_out: dict[str, Array] = {}
 
     @classmethod
     def of_shards(
@@ -112,18 +124,10 @@ class Validator:
 
     def run(self, classifier: Classifier, whole: bool = True) -> Outcome:
         """Validate a classifier, and leave it fitted on all the training rows."""
-        folds = self.folds
-        by_fold = [
-            (rows, self.views[fold].decide(copy(classifier), folds.fitting(fold), rows, False))
-            for fold, rows in folds.held_out()
-        ]
-        rows, held_out = (np.concatenate(column) for column in zip(*by_fold, strict=True))
-        train = folds.rows("train")
-        final = self.final.decide(classifier, folds.fitting(), train, whole)
-        decisions = {
-            "train": rejecting(final, self.blank[train]),
-            "validation": rejecting(held_out, self.blank[rows])[np.argsort(rows)],
-        }
+        train = self.folds.rows("train")
+        held_out = self._held_out_decisions(classifier)
+        final = self.final.decide(classifier, None, train, whole)
+        decisions = {"train": reject_blanks(final, self.blank[train]), "validation": held_out}
         width = self.final.vectors.shape[1]
         reduced = classifier.pca or min(width, USUAL_PCA)
         notes = {
@@ -134,3 +138,15 @@ class Validator:
             "reduced_parameters": classifier.free_parameters(reduced),
         }
         return Outcome(decisions, notes)
+
+    def _held_out_decisions(self, classifier: Classifier) -> Array:
+        """Kept, since a sweep's winner is run again to be saved."""
+        key = json.dumps(classifier.spec())
+        if key not in self._held_out:
+            by_fold = [
+                (rows, self.by_fold[fold].decide(replace(classifier), fold, rows))
+                for fold, rows in self.folds.held_out()
+            ]
+            rows, decisions = (np.concatenate(column) for column in zip(*by_fold, strict=True))
+            self._held_out[key] = reject_blanks(decisions, self.blank[rows])[np.argsort(rows)]
+        return self._held_out[key]

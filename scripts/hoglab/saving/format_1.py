@@ -3,8 +3,11 @@
 Format 1 left constants in the code. Their released values are written out here, and never change.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from hoglab.saving.tree import Saved, replace_components
 
@@ -69,6 +72,45 @@ def _mixture(saved: Saved) -> None:
 
 
 # Classifiers
+
+
+def _set_inputs(saved: Saved, class_count: int, reduced_width: int) -> None:
+    pca = saved.values["pca_"]
+    width = len(pca.values["mean_"]) if pca else reduced_width
+    saved.values |= {"classes_": np.arange(class_count), "n_features_in_": width}
+
+
+@upgrades("classifiers/svm")
+def _svm(saved: Saved) -> None:
+    values = saved.values
+    if values["kernel"] == "linear":
+        values |= dict.fromkeys(["kept_", "references_", "coefficients_"]) | {"mean_distance_": 1.0}
+        width = len(values["weights_"])
+    else:
+        values["weights_"], width = None, values["references_"].shape[1]
+    _set_inputs(saved, operator.index(values["classes_"]), width)  # It was their number.
+
+
+@upgrades("classifiers/knn")
+def _knn(saved: Saved) -> None:
+    values = saved.values
+    values["tie_bonus"] = 0.01
+    _set_inputs(saved, len(np.unique(values["labels_"])), values["references_"].shape[1])
+
+
+@upgrades("classifiers/gmm", "classifiers/bayes")
+def _densities(saved: Saved) -> None:
+    _set_inputs(saved, len(saved.values["means_"]), saved.values["means_"].shape[-1])
+
+
+@upgrades("classifiers/boosting")
+def _boosting(saved: Saved) -> None:
+    _set_inputs(saved, max(len(saved.values["forests_"]), 2), len(saved.values["low_"]))
+
+
+@upgrades("classifiers/sequential", "classifiers/vote")
+def _acceptance_rules(saved: Saved) -> None:
+    _set_inputs(saved, 2, len(saved.values["spreads_"]))
 
 
 # The detector, its window, and the hog and antifaces scorers

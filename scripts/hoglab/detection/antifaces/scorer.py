@@ -63,12 +63,12 @@ class AntifaceScorer(WindowScorer):
         reached = ~self.feature.is_blank(responses)
         if self.shortlist:
             _check_both_classes(labels[reached])
-            self.gate_ = NaiveBayes().fit(responses[reached], labels[reached])
+            self.gate_ = NaiveBayes().fit_indexed(responses[reached], labels[reached])
             odds = np.where(reached, self.gate_.decide(responses), UNSCORED)
             self.least_odds_ = float(np.quantile(odds[random], 1 - self.shortlist, method="lower"))
             reached &= odds >= self.least_odds_
         _check_both_classes(labels[reached])
-        self.classifier.fit(responses[reached], labels[reached])
+        self.classifier.fit_indexed(responses[reached], labels[reached])
         scores = self._scores(responses)
         floor = np.quantile(scores[random], 1 - CANDIDATE_SHARE, method="higher")
         self.floor_ = float(max(floor, scores[reached].min()))
@@ -102,7 +102,7 @@ class AntifaceScorer(WindowScorer):
             np.multiply(correlate(pixels[None], detector[None]), gains, out=response)
         responses = responses.reshape(len(responses), -1)
         places = np.flatnonzero((gains.ravel() > 0) & self._shortlisted(responses.T))
-        scores = self.classifier.decision_function(responses.take(places, axis=1).T)
+        scores = self.classifier.decisions(responses.take(places, axis=1).T)
         kept = scores >= np.float64(threshold)
         return places[kept], scores[kept]
 
@@ -133,7 +133,7 @@ class AntifaceScorer(WindowScorer):
     def _scores(self, responses: Array) -> Array:
         reached = ~self.feature.is_blank(responses) & self._shortlisted(responses)
         scores = np.full(len(responses), UNSCORED)
-        scores[reached] = self.classifier.decision_function(responses[reached])
+        scores[reached] = self.classifier.decisions(responses[reached])
         return scores
 
     def _pixels_and_gains(self, grey: Image) -> tuple[Array, Array]:

@@ -74,9 +74,9 @@ class HogScorer(WindowScorer):
     def fit(self, windows: Windows) -> Self:
         vectors = self.describe([windows.positives, *windows.negatives])
         positives = len(windows.positives)
-        self.classifier.fit(vectors, (np.arange(len(vectors)) < positives).astype(int))
+        self.classifier.fit_indexed(vectors, (np.arange(len(vectors)) < positives).astype(int))
         random = vectors[positives : positives + len(windows.negatives[0])]
-        floor = np.quantile(self.classifier.decision_function(random), 1 - CANDIDATE_SHARE)
+        floor = np.quantile(self.classifier.decisions(random), 1 - CANDIDATE_SHARE)
         self.floor_ = min(float(floor), 0.0)
         self.contrast_ = vectors[:positives].mean(axis=0) - random.mean(axis=0)
         return self
