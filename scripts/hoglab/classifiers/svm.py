@@ -103,7 +103,9 @@ class Svm(PairwiseClassifier):
         is_plain = self.kernel == "linear" and not self.lacks_vectors
         columns = self.weights_ if is_plain else self.coefficients_
         machines = (self.machine_count,) if self.machine_count > 1 else ()
-        require(columns is not None and is_plain == (self.kept_ is None), "weights or support vectors")
+        require(
+            columns is not None and is_plain == (self.kept_ is None), "weights or support vectors"
+        )
         require(np.shape(columns)[1:] == np.shape(self.bias_) == machines, "a column a machine")
 
     def _gram(self, matrix: Array) -> Array:
