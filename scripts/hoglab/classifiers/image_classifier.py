@@ -77,7 +77,7 @@ class ImageClassifier(Labeller):
 
     def check(self) -> None:
         require(len(self.classes) == len(self.classifier.classes_), "a name for each class")
-        require(self.feature.width in (None, self.classifier.n_features_in_), "one width")
+        require(self.feature.vector_length() in (None, self.classifier.n_features_in_), "one width")
 
 
 def confidence(decisions: Array) -> Array:

@@ -54,6 +54,7 @@ class PairwiseClassifier(Classifier):
         self.remember(vectors[self.kept_])
 
     def decide(self, vectors: Array) -> Array:
+        assert self.references_ is not None
         starts = range(0, max(len(vectors), 1), ROWS_AT_ONCE)
         blocks = (self.pairwise(vectors[at : at + ROWS_AT_ONCE], self.references_) for at in starts)
         return np.concatenate([self.decide_pairwise(block) for block in blocks])

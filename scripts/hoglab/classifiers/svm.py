@@ -13,6 +13,7 @@ from hoglab.classifiers.pairwise import MAX_PAIRWISE, PairwiseClassifier
 from hoglab.classifiers.solvers.coordinate_descent import TOLERANCE, solve_on_vectors
 from hoglab.classifiers.solvers.smo import solve_on_gram
 from hoglab.component import Positive, fitted, require
+from hoglab.features.pca import Pca
 from hoglab.parallel import ordered_map
 
 MAX_SQUARED_LENGTH = 1000
@@ -38,7 +39,7 @@ class Svm(PairwiseClassifier):
     balanced: bool = False
     """Whether each class weighs the same, however many samples it has."""
 
-    weights_: Array | None = fitted("reduced_width", ..., default=None)
+    weights_: Array = fitted("weight_count", ...)
     coefficients_: Array | None = fitted("kept_", ..., default=None)
     bias_: Array | float = fitted("machine_count")
     mean_distance_: Positive = fitted(default=1.0)
@@ -62,12 +63,16 @@ class Svm(PairwiseClassifier):
             and np.einsum("ij,ij->i", vectors, vectors).max() <= MAX_SQUARED_LENGTH
         )
 
+    def set_inputs(self, width: int, class_count: int, pca: Pca | None) -> None:
+        super().set_inputs(width, class_count, pca)
+        self.weights_ = np.empty(0)
+        self.coefficients_ = self.kept_ = self.references_ = None
+
     def start_from(self, earlier: Classifier) -> None:
         if isinstance(earlier, Svm) and earlier.settings() | {"C": self.C} == self.settings():
             self._start = [alphas * min(self.C / earlier.C, 1) for alphas in earlier._alphas]
 
     def learn(self, vectors: Array, labels: Array) -> None:
-        self.weights_ = self.coefficients_ = self.kept_ = self.references_ = None
         if self.uses_matrix(vectors):
             super().learn(vectors, labels)
         elif self.kernel == "linear":
@@ -100,13 +105,12 @@ class Svm(PairwiseClassifier):
 
     def check(self) -> None:
         super().check()
-        is_plain = self.kernel == "linear" and not self.lacks_vectors
-        columns = self.weights_ if is_plain else self.coefficients_
+        has_weights = self.kernel == "linear" and not self.lacks_vectors
+        columns = self.weights_ if has_weights else np.asarray(self.coefficients_)
+        rows = self.reduced_width if has_weights else np.size(np.asarray(self.kept_))
         machines = (self.machine_count,) if self.machine_count > 1 else ()
-        require(
-            columns is not None and is_plain == (self.kept_ is None), "weights or support vectors"
-        )
-        require(np.shape(columns)[1:] == np.shape(self.bias_) == machines, "a column a machine")
+        require(columns.shape == (rows, *machines), "weights or coefficients for each machine")
+        require(np.shape(self.bias_) == machines, "a bias for each machine")
 
     def _gram(self, matrix: Array) -> Array:
         if self.kernel in ("rbf", "chi2"):
@@ -193,10 +197,10 @@ class Svm(PairwiseClassifier):
             gram = self._gram(self.pairwise(subset, subset))
             self._solve_on_gram(gram, labels[working], costs[working])
             self.kept_ = working[self.kept_]
-            self.remember(vectors[self.kept_])
+            self.references_ = support = vectors[self.kept_]
             blocks = np.array_split(vectors, len(vectors) // batch)
             margins = np.concatenate(
-                [self._margins(self.pairwise(block, self.references_)) for block in blocks]
+                [self._margins(self.pairwise(block, support)) for block in blocks]
             )
             shortfalls = (np.abs(signs) - signs * margins.reshape(signs.shape)).max(axis=1)
             shortfalls[working] = 0

@@ -87,7 +87,7 @@ def _svm(saved: Saved) -> None:
         values |= dict.fromkeys(["kept_", "references_", "coefficients_"]) | {"mean_distance_": 1.0}
         width = len(values["weights_"])
     else:
-        values["weights_"], width = None, values["references_"].shape[1]
+        values["weights_"], width = np.empty(0), values["references_"].shape[1]
     _set_inputs(saved, operator.index(values["classes_"]), width)  # It was their number.
 
 
