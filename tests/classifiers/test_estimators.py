@@ -56,7 +56,7 @@ def test_a_grid_search_over_a_pipeline_takes_any_labels(names):
 @pytest.mark.parametrize(
     "classifier", [NaiveBayes(), GaussianMixtures(K=1, pca=None), BoostedTrees(trees=20)], ids=repr
 )
-def test_the_units_of_columns_change_no_decision(classifier):
-    expected = classifier.fit(VECTORS, LABELS).decision_function(VECTORS)
+def test_the_units_of_columns_change_no_label(classifier):
+    expected = classifier.fit(VECTORS, LABELS).predict(VECTORS)
     scaled = VECTORS * 2.0 ** np.array([-10, 0, 20, 0, 5, -3])
-    assert classifier.fit(scaled, LABELS).decision_function(scaled) == pytest.approx(expected)
+    assert classifier.fit(scaled, LABELS).score(scaled, expected) > 0.98

@@ -43,6 +43,8 @@ def spoilt_arrays(array, random):
     yield "no array", 1.5
     yield "text", array.astype(str)
     yield "another dimension", array[None]
+    if not array.size:
+        return
     for axis, size in enumerate(array.shape):
         yield f"short axis {axis}", np.delete(array, random.integers(size), axis)
     if array.dtype.kind == "f":

@@ -25,7 +25,7 @@ class GaussianMixtures(Classifier):
     K: Count = 5
     """Gaussians for each class."""
     ridge: Positive = 1e-4
-    """Added to each covariance's diagonal, as a share of that column's variance."""
+    """Added to each covariance's diagonal, as a share of the mean variance."""
 
     means_: Array = fitted("classes_", "gaussians", "reduced_width")
     whiteners_: Array = fitted("classes_", "gaussians", "reduced_width", "reduced_width")
@@ -48,7 +48,9 @@ class GaussianMixtures(Classifier):
                 f"{MAX_WIDTH}. Set pca to 20 or so."
             )
         vectors, counts = vectors.astype(np.float64), np.bincount(labels)
-        spreads = np.sqrt(column_variances(vectors.var(axis=0)))
+        variances = column_variances(vectors.var(axis=0))
+        # A column in far smaller units than the others gets a smaller ridge, which would drown it.
+        spreads = np.sqrt(np.minimum(variances.mean(), 100 * variances))
         mixtures = [
             _fit_mixture(vectors[labels == label], min(self.K, counts.min()), spreads, self.ridge)
             for label in range(len(counts))
@@ -76,7 +78,7 @@ class GaussianMixtures(Classifier):
 def _fit_mixture(
     vectors: Array, gaussians: int, spreads: Array, ridge: float
 ) -> tuple[Array, Array, Array]:
-    """Weights, means and whiteners by EM, on columns of unit spread, from k-means' clusters."""
+    """Weights, means and whiteners by EM, from k-means' clusters. The ridge is in `spreads`."""
     from scipy.cluster.vq import kmeans2
     from sklearn.mixture import GaussianMixture
 
