@@ -5,10 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from edited_copies import EDITS, generated_photo, mixed, reencoded, turned, with_object
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.datasets import load_digits
 
+from edited_copies import EDITS, generated_photo, mixed, reencoded, turned, with_object
 from hoglab.data.images import resize, to_grey
 from hoglab.datasets.duplicates import (
     Signature,

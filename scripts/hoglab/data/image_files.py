@@ -42,7 +42,7 @@ def read_pixels(path: str | Path) -> Array:
             return pixels if is_upright else turn_upright(pixels, _orientation(file))
         if file.format in ("JPEG", "MPO") and file.mode in ("L", "RGB"):
             return turn_upright(_decode_jpeg(_content(stream), file.mode), _orientation(file))
-        if _is_deep_colour_png(file):
+        if _is_deep_colour(file):
             return turn_upright(tiff.decode_at_full_depth(_content(stream)), _orientation(file))
         return pixels_of(file)
 
@@ -67,8 +67,8 @@ def pixels_of(picture: PIL.Image.Image) -> Array:
     elif picture.mode not in _KEPT_MODES:
         picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
     pixels = np.array(picture)
-    if picture.mode == "I":  # How Pillow opens 16-bit PGM.
-        pixels = pixels.clip(0, 65535).astype(np.uint16)
+    if picture.mode == "I" and picture.format == "PPM":  # Pillow widens 16-bit PGM.
+        pixels = pixels.astype(np.uint16)
     return turn_upright(pixels, orientation)
 
 
@@ -138,7 +138,10 @@ def _size(file: Any) -> tuple[int, int]:
     return file.size if isinstance(file, PIL.Image.Image) else (file.imagewidth, file.imagelength)
 
 
-def _is_deep_colour_png(file: Any) -> bool:
+def _is_deep_colour(file: Any) -> bool:
+    """Pillow would keep only the upper 8 bits of these."""
+    if file.format == "PPM" and file.mode == "RGB":
+        return file.tile[0].codec_name != "raw" and file.tile[0].args[-1] > 255
     return file.format == "PNG" and file.tile[0].args in ("RGB;16B", "RGBA;16B", "LA;16B")
 
 

@@ -9,6 +9,7 @@ import PIL.Image
 
 from hoglab.arrays import Array, Image
 from hoglab.data.image_files import pixels_of, read_comment, read_pixels, size_and_orientation
+from hoglab.data.pixel_range import PixelRange, full_scale, range_for
 from hoglab.errors import InputError
 
 JPEG_QUALITY = 90
@@ -16,11 +17,15 @@ SIGNATURE = "Annotated by hoglab"
 """A comment in the files that hoglab may later replace."""
 
 
-def read_image(path: str | Path) -> Image:
+def read_image(path: str | Path, pixel_range: PixelRange | None = None) -> Image:
     """Decode a file in full. A truncated one is an error, never a partly grey picture."""
-    pixels = read_pixels(path)
+    return file_as_image(path, read_pixels(path), pixel_range)
+
+
+def file_as_image(path: str | Path, pixels: Array, pixel_range: PixelRange | None) -> Image:
+    """`as_image`, with the file named in any error."""
     try:
-        return as_image(pixels)
+        return as_image(pixels, pixel_range)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -30,11 +35,11 @@ def image_size(path: str | Path) -> tuple[int, int]:
     return size_and_orientation(path)[0]
 
 
-def as_image(array: Any) -> Image:
+def as_image(array: Any, pixel_range: PixelRange | None = None) -> Image:
     """A user's array, or Pillow image, as contiguous uint8 grey or RGB.
 
-    White is 1 for floats that stay under 2; 65535 for uint16 and for any array that goes past
-    8 bits; otherwise 255. What is transparent becomes white, and equal channels become grey.
+    Other types than uint8 go through `pixel_range`, or without one through the image's own range.
+    What is transparent becomes white, and equal channels become grey.
     """
     if isinstance(array, PIL.Image.Image):
         array = pixels_of(array)
@@ -45,12 +50,16 @@ def as_image(array: Any) -> Image:
             "An image is an array of height x width, or of height x width x 3 in RGB order. "
             f"This {type(array).__name__} has the shape {pixels.shape}."
         )
-    pixels = _to_bytes(pixels)
+    pixels = _to_bytes(pixels, pixel_range)
     if channels in (2, 4):
         pixels = _onto_white(pixels)
     if pixels.ndim == 3 and _is_grey(pixels[::16, ::16]) and _is_grey(pixels):
         pixels = pixels[:, :, 0]
     return np.ascontiguousarray(pixels)
+
+
+def without_alpha(pixels: Array) -> Array:
+    return pixels[:, :, :-1] if pixels.shape[2:] in ((2,), (4,)) else pixels
 
 
 def to_grey(image: Image) -> Image:
@@ -84,21 +93,17 @@ def is_signed(path: Path) -> bool:
         return False
 
 
-def _to_bytes(pixels: Array) -> Array:
+def _to_bytes(pixels: Array, stored: PixelRange | None) -> Array:
     if pixels.dtype == np.uint8:
         return pixels
     if pixels.dtype.kind not in "buif" or not np.isfinite(pixels).all():
         raise InputError("An image must hold finite numbers. Replace NaN and infinite pixels.")
-    brightest = pixels.max()
-    # Both bounds leave room for the overshoot of a sharpening or resampling filter.
-    if pixels.dtype.kind in "bf" and brightest < 2:
-        white = 1
-    elif pixels.dtype.name == "uint16" or brightest >= 300:
-        white = 65535
-    else:
-        white = 255
-    scaled = pixels.astype(np.float32) * np.float32(255 / white)
-    return np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
+    colour = without_alpha(pixels)
+    converted = range_for(colour, stored).to_bytes(colour)
+    if colour is pixels:
+        return converted
+    alpha = pixels[:, :, -1]
+    return np.dstack([converted, PixelRange(0, full_scale(float(alpha.max()))).to_bytes(alpha)])
 
 
 def _is_grey(pixels: Array) -> bool:

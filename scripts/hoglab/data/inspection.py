@@ -6,8 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from hoglab.arrays import Image
-from hoglab.data.images import read_image, resize, to_grey
+import numpy as np
+
+from hoglab.arrays import Array, Image
+from hoglab.data.image_files import read_pixels
+from hoglab.data.images import file_as_image, resize, to_grey, without_alpha
+from hoglab.data.pixel_range import PixelRange, extent_of
 from hoglab.errors import InputError
 from hoglab.parallel import ordered_map, progress
 
@@ -22,6 +26,8 @@ class ImageFacts:
     digest: str
     """Of the decoded pixels, so it is the same for copies that differ in their metadata."""
     colour: bool
+    extent: PixelRange | None
+    """Of its values, if it is deeper than 8 bits."""
     thumbnail: Image = field(compare=False, repr=False)
     """16x16 and grey."""
 
@@ -42,8 +48,9 @@ def inspect_each(
 
     def inspect(path: Path) -> tuple[ImageFacts, Kept] | str:
         try:
-            image = read_image(path)
-            return _facts(path, image), keep(path, image)
+            pixels = read_pixels(path)
+            image = file_as_image(path, pixels, None)
+            return _facts(path, pixels, image), keep(path, image)
         except InputError as error:
             return str(error)
 
@@ -57,9 +64,11 @@ def inspect_each(
         raise InputError("\n  ".join([heading, *faults]))
 
 
-def _facts(path: Path, image: Image) -> ImageFacts:
+def _facts(path: Path, pixels: Array, image: Image) -> ImageFacts:
+    extent = None if pixels.dtype == np.uint8 else extent_of(without_alpha(pixels))
     digest = hashlib.sha256(repr(image.shape).encode())
-    digest.update(image.data)
+    # In their own ranges, deep images that differ only in level would be the same.
+    digest.update(image.data if extent is None else pixels.tobytes())
     size = image.shape[1], image.shape[0]
     thumbnail = resize(to_grey(image), (16, 16))
-    return ImageFacts(path, size, digest.hexdigest()[:32], image.ndim == 3, thumbnail)
+    return ImageFacts(path, size, digest.hexdigest()[:32], image.ndim == 3, extent, thumbnail)

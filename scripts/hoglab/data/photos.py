@@ -9,6 +9,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.images import read_image
+from hoglab.data.pixel_range import PixelRange, as_range
 from hoglab.data.text import name_key
 
 ANY_CLASS = -1
@@ -46,6 +47,8 @@ class Photo:
     """(M,) whether an ignored box is a region (the default), or else one difficult object."""
     group: str | None = None
     """Photos of one group stay on one side of every split."""
+    pixel_range: PixelRange | None = None
+    """The study's, for a deep file."""
 
     def __post_init__(self) -> None:
         self.labels = _one_for_each(self.boxes, self.labels, 0)
@@ -59,10 +62,10 @@ class Photo:
         fields: dict[str, Any] = (
             saved | boxes | {"path": Path(saved["path"]), "size": tuple(saved["size"])}
         )
-        return cls(**fields)
+        return cls(**fields | {"pixel_range": as_range(saved["pixel_range"])})
 
     def read(self) -> Image:
-        return read_image(self.path)
+        return read_image(self.path, self.pixel_range)
 
     def select(self, kept: Array | slice, kept_ignored: Array | slice = slice(None)) -> Self:
         """With only some of the boxes, chosen by mask, indices or slice."""

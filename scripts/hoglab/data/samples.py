@@ -1,12 +1,13 @@
 """What a feature is given: image files that are decoded on access, or precomputed vectors."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from hoglab.arrays import Array, Image
 from hoglab.data.images import as_image, read_image, resize
+from hoglab.data.pixel_range import PixelRange
 from hoglab.errors import InputError
 
 
@@ -24,6 +25,7 @@ class ImageFiles(Sequence[Any]):
 
     paths: Sequence[Any]
     max_side: int | None = None
+    pixel_range: PixelRange | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -31,7 +33,7 @@ class ImageFiles(Sequence[Any]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return replace(self, paths=self.paths[index])
-        return limit_size(read_image(self.paths[index]), self.max_side)
+        return limit_size(read_image(self.paths[index], self.pixel_range), self.max_side)
 
 
 @dataclass
