@@ -31,7 +31,7 @@ def main(faces: Path) -> None:
         for path in list_images(faces / "backgrounds")[::4]
     ]
     training = TrainingSet(backgrounds, list_images(faces / "crops")[::4], [SHAPE])
-    cascade = AntifaceScorer(negatives=20_000).prepare(SHAPE).train(training)
+    cascade = AntifaceScorer(negatives=20_000).train(training).members[0]
     exhaustive = copy(cascade)
     vars(exhaustive)["run_cascade"] = exhaustive.run_all_detectors
     photos = [read_image(path) for path in list_images(faces / "test")[::16]]

@@ -48,8 +48,8 @@ def quick_detector(data: Path, colour: bool) -> Detector:
     labelled = read_labelled_photos(data / "inria/train/images", data / "inria/train/annotations")
     photos = [replace(one, boxes=with_aspect(one.boxes, 0.41)) for one in labelled.photos[::10]]
     shape = ObjectShape(aspect=0.41, min_size=100, typical_size=250)
-    scorer = HogScorer(rounds=1, colour=colour).prepare(shape)
-    return Detector(scorer=scorer.train(TrainingSet(photos, [], [shape])), min_size=shape.min_size)
+    scorer = HogScorer(rounds=1, colour=colour)
+    return Detector(scorer=scorer.train(TrainingSet(photos, [], [shape])))
 
 
 def main(data: Path, peer_python: str) -> None:

@@ -11,6 +11,8 @@ rule evaluate_detectors:
         test_scans=test_scans,
     output:
         metrics=METRICS,
+        classes="<results>/{study}/tables/classes.csv",
+        confusion="<results>/{study}/tables/confusion.csv",
         curves="<results>/{study}/tables/curves.csv",
         remedies="<results>/{study}/tables/remedies.csv",
         detections=directory("<results>/{study}/detections"),
@@ -27,7 +29,7 @@ rule evaluate_detectors:
         mem_mb=memory(600, per_input=8),
         runtime=minutes(15),
     params:
-        job=job("evaluate_detectors", "iou", "aspect", names=models),
+        job=job("evaluate_detectors", "iou", "aspect"),
     script:
         "../scripts/evaluate_detectors.py"
 
@@ -53,7 +55,7 @@ rule export_false_alarms:
         mem_mb=memory(800, per_input=4),
         runtime=minutes(10),
     params:
-        job=job("export_false_alarms", "iou", "aspect", names=models),
+        job=job("export_false_alarms", "iou", "aspect"),
     script:
         "../scripts/export_false_alarms.py"
 
@@ -119,6 +121,8 @@ rule draw_detectors:
     input:
         choice=CHOICE,
         metrics=METRICS,
+        classes=rules.evaluate_detectors.output.classes,
+        confusion=rules.evaluate_detectors.output.confusion,
         curves=rules.evaluate_detectors.output.curves,
         remedies=rules.evaluate_detectors.output.remedies,
     output:
@@ -136,12 +140,7 @@ rule draw_detectors:
         mem_mb=memory(600),
         runtime=minutes(10),
     params:
-        job=job(
-            "draw_detectors",
-            "iou",
-            validation=lambda w: study(w).validation_name,
-            varied=lambda w: plan(w).varied(),
-        ),
+        job=job("draw_detectors", "iou", varied=lambda w: plan(w).varied()),
     script:
         "../scripts/draw_detectors.py"
 
@@ -168,6 +167,6 @@ rule draw_mistakes:
         mem_mb=memory(800, per_input=4),
         runtime=minutes(10),
     params:
-        job=job("draw_mistakes", "iou", "aspect", names=models),
+        job=job("draw_mistakes", "iou", "aspect"),
     script:
         "../scripts/draw_mistakes.py"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.data.clips import find_clips
+from hoglab.detection.detections import Detections
 from hoglab.inference.footage import annotate_footage
 from hoglab.model_file import load
 
@@ -16,7 +17,9 @@ detector = load(snakemake.input.model)
 annotate_footage(
     Path(entry["path"]),
     find_clips([entry["path"]], entry["fps"]),
-    lambda image, frame: detector.detect(image, entry["threshold"], entry["min_size"]),
+    lambda image, frame: Detections.of(
+        detector.detect(image, entry["threshold"], entry["min_size"]), detector.classes
+    ),
     entry,
     snakemake.output,
 )

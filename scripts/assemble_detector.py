@@ -15,4 +15,7 @@ job = start(snakemake)
 training = load_training(snakemake.input.train)
 scorer = build("detection", job["scorer"])
 scorer.assemble(load(snakemake.input.proposer), list(map(load, snakemake.input.refiners)))
-save(Detector(scorer=scorer, min_size=training.shape.min_size), snakemake.output.detector)
+save(
+    Detector(scorer=scorer, classes=training.classes, min_size=training.shape.min_size),
+    snakemake.output.detector,
+)

@@ -1,6 +1,6 @@
-"""Set each detector's threshold, and choose the best, on the validation photos alone."""
+"""Calibrate each detector, set its thresholds and choose the best, on validation photos alone."""
 
-import json
+import math
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -9,33 +9,35 @@ from typing import TYPE_CHECKING
 from _job import start
 from hoglab.datasets.photo_sets import GENERATED
 from hoglab.datasets.stored_photos import load_sets
-from hoglab.detection.photo_files import load_scans
-from hoglab.evaluation.detection_metrics import Curve
 from hoglab.evaluation.detectors import best_model
-from hoglab.evaluation.matching import Protocol, rank
+from hoglab.evaluation.matching import Protocol
+from hoglab.evaluation.operating_point import fit_postprocessor
+from hoglab.evaluation.scans import Choice, load_candidates
 from hoglab.model_file import load, save
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-files, models = snakemake.input, Path(snakemake.output.models)
-sets, protocol = load_sets(files.validation), Protocol(job["iou"], job["aspect"])
+files, output, protocol = snakemake.input, snakemake.output, Protocol(job["iou"], job["aspect"])
+sets = load_sets(files.validation)
 ((split, validation),) = sets.items()
-photos, label = validation.photos, validation.classes[0]
-scans = load_scans(files.scans, job["names"], sets)[split]
+photos, classes, rate = validation.photos, validation.classes, job["false_alarms"]
 
-models.mkdir(parents=True, exist_ok=True)
-thresholds = {}
-for name, path in zip(job["names"], files.detectors, strict=True):
-    detector, curve = load(path), Curve.of(rank(scans[name], photos, protocol))
-    thresholds[name] = curve.threshold_for(job["false_alarms"], detector.scorer.floor_)
-    detector = replace(detector, threshold=thresholds[name], label=label)
-    save(detector, models / f"{name}.npz", compress=True)
+Path(output.models).mkdir(parents=True, exist_ok=True)
+postprocessors, detections = {}, {}
+scans = load_candidates(files.scans, job["names"], sets)[split]
+for (name, candidates), path in zip(scans.items(), files.detectors, strict=True):
+    detector = replace(load(path), classes=classes, category_ids=validation.category_ids)
+    floor = detector.scorer.floor_
+    postprocessor = fit_postprocessor(candidates, photos, len(classes), protocol, floor, rate)
+    save(
+        replace(detector, postprocessor=postprocessor), f"{output.models}/{name}.npz", compress=True
+    )
+    postprocessors[name] = postprocessor
+    detections[name] = [postprocessor.apply(found, -math.inf) for found in candidates]
 
-best = best_model(scans, photos, protocol, job["metric"])
-shutil.copyfile(models / f"{best}.npz", snakemake.output.model)
+best = best_model(detections, photos, protocol, job["metric"])
+shutil.copyfile(f"{output.models}/{best}.npz", output.model)
 generated = validation.format == GENERATED
-choice = {"best": best, "thresholds": thresholds, "generated": generated}
-choice |= {"metric": job["metric"], "false_alarms": job["false_alarms"]}
-Path(snakemake.output.choice).write_text(json.dumps(choice))
+Choice(best, job["metric"], classes, postprocessors, split, generated, rate).save(output.choice)

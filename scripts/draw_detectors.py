@@ -1,10 +1,9 @@
 """The report's section that compares the detectors."""
 
-import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
+from hoglab.evaluation.scans import Choice
 from hoglab.reporting.detectors import Comparison
 from hoglab.reporting.section import Section
 
@@ -13,6 +12,6 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 section = Section("Detectors", snakemake.output.figures)
-choice = json.loads(Path(snakemake.input.choice).read_text())
-Comparison(section, choice, job["validation"], job["iou"], job["varied"], snakemake.input).show()
+choice = Choice.load(snakemake.input.choice)
+Comparison(section, choice, job["iou"], job["varied"], snakemake.input).show()
 section.save()

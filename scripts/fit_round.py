@@ -8,21 +8,29 @@ from _job import start
 from hoglab.component import build
 from hoglab.datasets.stored_photos import load_training
 from hoglab.detection.detector import Detector
-from hoglab.detection.photo_files import load_mined, load_windows, shard_of
+from hoglab.detection.window import Windows
+from hoglab.detection.window_files import load_mined, load_windows
 from hoglab.model_file import save
+from hoglab.parallel import shard_of
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-files, round_index = snakemake.input, int(snakemake.wildcards.round_index)
+files, rounds_before = snakemake.input, int(snakemake.wildcards.round_index)
 if files.tuning:
     job["scorer"]["classifier"] = json.loads(Path(files.tuning[0]).read_text())["classifier"]
-shape = load_training(files.train).shape
-scorer = build("detection", job["scorer"]).prepare(shape)
+training = load_training(files.train)
+bank = build("detection", job["scorer"]).bank(training.shapes)
 
-windows = load_windows(files.windows)
-for earlier in range(round_index):
-    windows.negatives.append(load_mined(shard_of(files.mined, earlier, round_index), scorer.mined))
-scorer.fit(windows)
-save(Detector(scorer=scorer, min_size=shape.min_size), snakemake.output.detector)
+
+def windows_of(member: int) -> Windows:
+    windows = load_windows(files.windows, member)
+    for earlier in range(rounds_before):
+        shards = shard_of(files.mined, earlier, rounds_before)
+        windows.negatives.append(load_mined(shards, member, bank.members[member].mined))
+    return windows
+
+
+bank.fit(map(windows_of, range(len(bank.members))))
+save(Detector(scorer=bank, classes=training.classes), snakemake.output.detector)

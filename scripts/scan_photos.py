@@ -1,21 +1,19 @@
 """Every candidate that a scorer finds in a shard of the validation or the test photos."""
 
-import math
 from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.datasets.stored_photos import load_sets
-from hoglab.detection.photo_files import save_scan, shard_of
+from hoglab.evaluation.scans import save_candidates
 from hoglab.model_file import load
-from hoglab.parallel import ordered_map, progress
+from hoglab.parallel import ordered_map, progress, shard_of
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-files = snakemake.input
-detector = load(files.detector)
-photos = [photo for one in load_sets(files.photos).values() for photo in one.photos]
+detector, sets = load(snakemake.input.detector), load_sets(snakemake.input.photos)
+photos = [photo for labelled in sets.values() for photo in labelled.photos]
 shard = shard_of(photos, int(snakemake.wildcards.shard), job["shards"])
-found = ordered_map(lambda photo: detector.detect(photo.read(), -math.inf), shard)
-save_scan(snakemake.output.scan, list(progress(found, "scanning", len(shard))))
+found = ordered_map(lambda photo: detector.candidates(photo.read()), shard)
+save_candidates(snakemake.output.scan, list(progress(found, "scanning", len(shard))))

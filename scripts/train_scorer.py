@@ -14,4 +14,7 @@ if TYPE_CHECKING:
 job = start(snakemake)
 training = load_training(snakemake.input.train)
 scorer = build("detection", job["scorer"]).train(training)
-save(Detector(scorer=scorer, min_size=training.shape.min_size), snakemake.output.detector)
+save(
+    Detector(scorer=scorer, classes=training.classes, min_size=training.shape.min_size),
+    snakemake.output.detector,
+)

@@ -42,13 +42,13 @@ threads_option = click.option(
     "--threshold",
     type=float,
     metavar="T",
-    help="The least score to report. By default the model's own; -inf gives every candidate.",
+    help="The lowest score to report. By default each class's own; -inf gives every candidate.",
 )
 @click.option(
     "--min-size",
     type=click.FloatRange(min=1),
     metavar="PX",
-    help="The least object height. By default the model's own.",
+    help="The minimum object height. By default each class's own.",
 )
 @click.option(
     "--confirm",
@@ -64,11 +64,18 @@ threads_option = click.option(
 )
 @click.option(
     "--format",
-    "listing_format",
+    "output_format",
     type=click.Choice(["csv", "coco", "mot"], case_sensitive=False),
     default="csv",
     help="CSV (the default), COCO results or MOTChallenge text.",
 )
+@click.option(
+    "--annotations",
+    type=Path,
+    metavar="FILE",
+    help="For coco and mot: take ids from this file. A COCO file beside the images is found.",
+)
+@click.option("--counts", type=Path, metavar="FILE", help="Save each image's count of each class.")
 @threads_option
 def detect(
     model: str,
@@ -78,35 +85,61 @@ def detect(
     min_size: float | None,
     confirm: int | None,
     feet: tuple[float, float] | None,
-    listing_format: str,
+    output_format: str,
+    annotations: Path | None,
+    counts: Path | None,
     threads: int | None,
 ) -> None:
     """Find objects in images, folders and videos.
 
     MODEL is a detect study's model.npz, or `pedestrian` or `face`. Standard output gets the rows
-    image,frame,x,y,width,height,score.
+    image,frame,x,y,width,height,score,label,probability.
     """
     from hoglab.data.clips import find_clips
+    from hoglab.detection.detections import Detections
     from hoglab.detection.tracking import check_band
+    from hoglab.inference.annotating import plan_copies
     from hoglab.inference.detecting import detect_in_clips
-    from hoglab.inference.listings import LISTINGS
-    from hoglab.inference.pictures import plan_copies
+    from hoglab.inference.writers import CountWriter, open_counts
 
     feet = check_band(feet) if feet else None
     clips = find_clips(inputs)
-    if listing_format != "csv" and len(clips) > 1:
-        raise InputError(f"--format {listing_format} holds one video or folder. Give just one.")
     destination = plan_copies(inputs, clips, out) if out else None
     detector = _load(model, "detect", threads)
-    tally = detect_in_clips(
+    writers = []
+    if counts:
+        file = click.get_current_context().with_resource(open_counts(counts, detector.classes))
+        writers.append(CountWriter(file, detector.classes))
+    totals = detect_in_clips(
         clips,
-        lambda image, frame: detector.detect(image, threshold, min_size),
-        LISTINGS[listing_format](sys.stdout, bool(confirm)),
+        lambda image, _: Detections.of(
+            detector.detect(image, threshold, min_size), detector.classes
+        ),
+        [_output_writer(output_format, clips, detector, annotations, bool(confirm)), *writers],
         destination,
         confirm,
         feet,
     )
-    click.echo(f"Frames: {tally.frames:,}. Detections: {tally.detections:,}.", err=True)
+    click.echo(f"Frames: {totals.frames:,}. Detections: {totals.detections:,}.", err=True)
+
+
+def _output_writer(
+    output_format: str, clips: list[Any], detector: Any, annotations: Path | None, tracks: bool
+) -> Any:
+    if output_format == "csv":
+        from hoglab.inference.writers import CsvWriter
+
+        return CsvWriter(sys.stdout, tracks)
+    from hoglab.inference.exporting import coco_writer, find_coco_annotations, mot_writer
+
+    if len(clips) > 1:
+        raise InputError(f"--format {output_format} holds one video or folder. Give just one.")
+    if output_format == "mot":
+        return mot_writer(sys.stdout, clips[0], annotations)
+    annotations = annotations or find_coco_annotations(clips[0])
+    origin = f"{annotations}, and only its images are listed" if annotations else "the file names"
+    click.echo(f"Image ids come from {origin}.", err=True)
+    return coco_writer(sys.stdout, clips[0], detector, annotations)
 
 
 @main.command()

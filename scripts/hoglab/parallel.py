@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -48,6 +48,11 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def shard_of(items: Sequence[Item], shard: int, shards: int) -> Sequence[Item]:
+    """One job's part of the work. Shards are consecutive, so joining them restores the order."""
+    return items[len(items) * shard // shards : len(items) * (shard + 1) // shards]
 
 
 def single_threaded_blas() -> AbstractContextManager[object]:

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from hoglab.data.annotations import read_labelled_photos
-from hoglab.data.export import write_coco_results, write_mot
 from hoglab.data.images import read_image, write_image
 from hoglab.errors import InputError
+from hoglab.inference.exporting import export_detections
 
 WIDTH, HEIGHT = 200, 100
 TRUTH = {"1": [[10, 20, 30, 40], [100, 0, 100, 50]], "2": [], "3": [[0, 5, 17, 95]]}
@@ -255,12 +255,11 @@ def test_exports_fit_their_annotations(images, tmp_path):
 
     labelled = read_labelled_photos(images, coco(tmp_path))
     found = [np.column_stack([photo.boxes, np.ones(len(photo.boxes))]) for photo in labelled.photos]
-    write_coco_results(tmp_path / "results.json", labelled, found)
-    results = COCO(tmp_path / "boxes.json").loadRes(str(tmp_path / "results.json")).anns
+    export_detections(tmp_path / "results", labelled, found)
+    results = COCO(tmp_path / "boxes.json").loadRes(str(tmp_path / "results.coco.json")).anns
     for truth, result in zip(coco_document()["annotations"], results.values(), strict=True):
         assert truth.items() <= result.items()
-    write_mot(tmp_path / "results.txt", labelled, found)
-    assert boxes_of(read_labelled_photos(images, tmp_path / "results.txt")) == TRUTH
+    assert boxes_of(read_labelled_photos(images, tmp_path / "results.mot.txt")) == TRUTH
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_scales_reach_from_the_least_size_to_the_whole_image():
     assert heights[0] == pytest.approx(20)
     assert 300 <= heights[-1] <= 330
     assert not len(Pyramid(np.zeros((10, 400), np.uint8), WINDOW, 20).scales(8))
-    with pytest.raises(InputError, match="Raise the least size"):
+    with pytest.raises(InputError, match="Raise min_size"):
         Pyramid(np.zeros((3000, 4000), np.uint8), WINDOW, 1).scales(8)
 
 

@@ -15,6 +15,7 @@ from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.detector import Detector
 from hoglab.detection.hog import scorer as hog_scorer
 from hoglab.detection.hog.scorer import HogScorer
+from hoglab.detection.postprocessing import Postprocessor
 from hoglab.detection.pyramid import Pyramid
 from hoglab.evaluation.detection_metrics import measure
 from hoglab.evaluation.matching import Protocol
@@ -24,8 +25,8 @@ from hoglab.model_file import save
 def train(photos, **settings):
     shape = ObjectShape.of(np.vstack([photo.boxes[:, 2:] for photo in photos]), has_context=True)
     scorer = HogScorer(**{"cell": 5, "rounds": 2, "negatives": 300, "mined": 200} | settings)
-    scorer.prepare(shape).train(TrainingSet(photos, [], [shape]))
-    return Detector(scorer=scorer, min_size=shape.min_size, threshold=0)
+    bank = scorer.train(TrainingSet(photos, [], [shape]))
+    return Detector(scorer=bank, postprocessor=Postprocessor(thresholds=[0]))
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +61,13 @@ def test_objects_of_any_shape_are_found(tmp_path, objects):
 )
 def test_a_scan_scores_what_training_would_see(photos, classifier):
     detector = train(photos, classifier=classifier, rounds=1, per_octave=1)
-    scorer, image = detector.scorer, read_image(photos[0].path)
+    scorer, image = detector.scorer.members[0], read_image(photos[0].path)
     pyramid = Pyramid(image, scorer.window_, scorer.window_.object_size[1])
     scorer.floor_ = -np.inf
     found = scorer.scan(pyramid, -np.inf)
     found = found[found[:, 3] == found[0, 3]][::7]
     windows = pyramid.cut(found[:, :4])
-    expected = classifier.decision_function(scorer.describe([windows]))
+    expected = scorer.classifier.decision_function(scorer.describe([windows]))
     assert found[:, 4] == pytest.approx(expected, rel=1e-3, abs=1e-3)
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 
-from hoglab.detection.tracking import Tracker, feet_in_band, try_remedies
+from hoglab.detection.detections import Detections
+from hoglab.detection.tracking import Tracker, feet_in_band, try_filters
 
 
 def frame(*lefts, top=50):
@@ -36,7 +37,13 @@ def test_feet_band():
     assert feet_in_band(boxes, 100, (0.5, 1)).tolist() == [False, True, True]
 
 
-def test_remedies_alone_and_together():
-    tried = try_remedies([np.vstack([frame(0), frame(100, top=0)])] * 4, 100)
+def test_filters_alone_and_together():
+    tried = try_filters([Detections.of(np.vstack([frame(0), frame(100, top=0)]), ["a"])] * 4, 100)
     counts = {name: sum(map(len, frames)) for name, frames in tried.items()}
     assert counts == {"none": 8, "confirmation": 4, "feet band": 4, "both": 2}
+
+
+def test_a_track_keeps_to_its_class():
+    first, second = (np.column_stack([frame(0), [label]]) for label in (0, 1))
+    frames = [first, first, np.vstack([second, first]), *[np.vstack([second, first])] * 2]
+    assert numbers(frames)[2:] == [[0, 1], [0, 1], [2, 1]]

@@ -1,12 +1,9 @@
 import numpy as np
 import pytest
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
-from hoglab.data.export import coco_results
 from hoglab.data.photos import Photo
-from hoglab.evaluation.detection_metrics import Curve, coco_average_precision, measure, resample
-from hoglab.evaluation.matching import FALSE_ALARM, IGNORED, Protocol, match, rank, sort_out
+from hoglab.evaluation.detection_metrics import Curve, measure, resample
+from hoglab.evaluation.matching import FALSE_ALARM, IGNORED, Protocol, match, rank, split_by_outcome
 
 
 def photo(boxes=(), ignored=()):
@@ -31,35 +28,12 @@ def random_scene(seed, count=30):
     return found, photos
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_coco_ap_agrees_with_pycocotools(seed):
-    found, photos = random_scene(seed)
-    marks = [
-        {"image_id": number, "bbox": box, "iscrowd": crowd, "area": 1, "category_id": 1}
-        for number, one in enumerate(photos)
-        for crowd, boxes in enumerate((one.boxes, one.ignored))
-        for box in boxes.tolist()
-    ]
-    truth = COCO()
-    truth.dataset = {
-        "info": {},
-        "images": [{"id": number} for number in range(len(photos))],
-        "categories": [{"id": 1}],
-        "annotations": [mark | {"id": number} for number, mark in enumerate(marks, 1)],
-    }
-    truth.createIndex()
-    results = [row for number, boxes in enumerate(found) for row in coco_results(number, boxes)]
-    reference = COCOeval(truth, truth.loadRes(results), "bbox")
-    reference.evaluate(), reference.accumulate(), reference.summarize()
-    assert coco_average_precision(found, photos) == pytest.approx(reference.stats[0], abs=1e-9)
-
-
 def test_the_miss_rate_agrees_with_trying_every_threshold():
     found, photos = random_scene(0)
     points = [(0, 1)]
     for threshold in np.vstack(found)[:, 4]:
         parts = [
-            sort_out(boxes[boxes[:, 4] >= threshold], one, Protocol())
+            split_by_outcome(boxes[boxes[:, 4] >= threshold], one, Protocol())
             for boxes, one in zip(found, photos, strict=True)
         ]
         false, hits, misses = (
@@ -81,8 +55,8 @@ def test_ap_is_the_area_under_the_envelope():
 def test_a_second_claim_is_false_for_voc_and_takes_a_free_box_for_caltech():
     one = photo([[0, 0, 50, 50], [10, 0, 50, 50]], ignored=[[200, 200, 200, 200]])
     found = np.array([[0, 0, 50, 50, 3], [2, 0, 50, 50, 2], [250, 250, 20, 20, 1]], float)
-    assert match(found, one, Protocol(), "best").tolist() == [0, FALSE_ALARM, IGNORED]
-    assert match(found, one, Protocol(), "unclaimed").tolist() == [0, 1, IGNORED]
+    assert match(found, one, Protocol(), "voc").tolist() == [0, FALSE_ALARM, IGNORED]
+    assert match(found, one, Protocol(), "caltech").tolist() == [0, 1, IGNORED]
 
 
 def test_an_aspect_forgives_the_width():

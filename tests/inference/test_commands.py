@@ -21,6 +21,9 @@ from video_files import save_video
 class BlobFinder:
     """Stands in for a model where the commands' own work is tested: it finds what is bright."""
 
+    def __init__(self):
+        self.classes, self.category_ids = ["blob"], {}
+
     def detect(self, image, threshold=None, min_size=None):
         blobs = cv2.connectedComponentsWithStats((to_grey(image) > 127).view(np.uint8))[2][1:]
         return blobs[(blobs[:, 3] >= (min_size or 0)) & (blobs[:, 4] >= (threshold or 0))] * 1.0
@@ -62,7 +65,17 @@ def files(folder):
 
 def test_folder_and_video_give_the_same_rows_on_any_threads(command):
     header, *in_folder = rows(command("detect", "blobs", "l'été, 1"))
-    assert header == ["image", "frame", "x", "y", "width", "height", "score"]
+    assert header == [
+        "image",
+        "frame",
+        "x",
+        "y",
+        "width",
+        "height",
+        "score",
+        "label",
+        "probability",
+    ]
     assert in_folder[-1] == [
         "l'été, 1/frame10.png",
         "10",
@@ -71,6 +84,8 @@ def test_folder_and_video_give_the_same_rows_on_any_threads(command):
         "10.00",
         "20.00",
         "200",
+        "blob",
+        "1",
     ]
     for threads in ("1", "3"):
         in_video = rows(command("detect", "blobs", "clip.mp4", "--threads", threads))[1:]
@@ -93,8 +108,8 @@ def test_options(command, options, count):
 
 def test_tracks_start_again_in_each_clip(command):
     header, *found = rows(command("detect", "blobs", "clip.mp4", "l'été, 1", "--confirm", "3"))
-    assert header[-1] == "track"
-    assert [(int(row[1]), row[-1]) for row in found] == [(frame, "1") for frame in range(2, 11)] * 2
+    assert header[7] == "track"
+    assert [(int(row[1]), row[7]) for row in found] == [(frame, "1") for frame in range(2, 11)] * 2
 
 
 def test_other_formats(command):
@@ -200,5 +215,7 @@ def test_detect_loads_no_heavy_library(tmp_path):
     words = [sys.executable, "-X", "importtime", "-m", "hoglab", "detect", "pedestrian", "a.png"]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert done.stdout == "image,frame,x,y,width,height,score\n"  # Smaller than the window.
+    assert (
+        done.stdout == "image,frame,x,y,width,height,score,label,probability\n"
+    )  # Smaller than the window.
     assert not imported & {"sklearn", "matplotlib", "pandas", "av", "snakemake", "pydantic"}

@@ -1,4 +1,4 @@
-"""Scorers find objects in a pyramid. A new one is a file here and a line in `KINDS`."""
+"""Scorers find objects in an image. A new one is a file here and a line in `KINDS`."""
 
 KINDS = {
     "hog": "hog.scorer.HogScorer",
@@ -8,6 +8,8 @@ KINDS = {
 
 PARTS = {
     "detector": "detector.Detector",
+    "postprocessor": "postprocessing.Postprocessor",
+    "bank": "window_scorer.WindowBank",
     "window": "window.Window",
     "cascade": "channels.cascade.Cascade",
     "proposer": "channels.proposer.Proposer",

@@ -1,6 +1,10 @@
 """One image at many scales, each computed only when it is asked for."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
 import cv2
 import numpy as np
@@ -14,15 +18,13 @@ from hoglab.detection.window import Window
 from hoglab.errors import InputError
 
 MAX_LEVEL_PIXELS = 250_000_000
-OVERHANG = 1.1
-"""How much larger than the image an object may be, so that one which fills it is found."""
 
 
 def check_scannable(size: Size, window: Window, min_size: float) -> None:
     if (window.object_size[1] / min_size) ** 2 * size[0] * size[1] > MAX_LEVEL_PIXELS:
         raise InputError(
             f"Finding objects of {min_size:g} px would enlarge a {size[0]}x{size[1]} image past "
-            f"the limit of {MAX_LEVEL_PIXELS // 10**6} megapixels. Raise the least size (min_size)."
+            f"the limit of {MAX_LEVEL_PIXELS // 10**6} megapixels. Raise min_size."
         )
 
 
@@ -41,11 +43,17 @@ class Pyramid:
         self.min_size = min_size
         self._halvings = [self.image]
 
+    def for_window(self, window: Window, min_size: float) -> Self:
+        """The same image and halvings, for another window that is as grey or as colourful."""
+        other = copy(self)
+        other.window, other.min_size = window, min_size
+        return other
+
     def scales(self, per_octave: int) -> Array:
         """Falling factors: from where the smallest object fits the window, to the largest."""
         check_scannable(self.size, self.window, self.min_size)
         first = self.window.object_size[1] / self.min_size
-        last = max(np.divide(self.window.object_size, self.size)) / OVERHANG
+        last = max(np.divide(self.window.object_size, self.size)) / self.window.overhang
         count = math.floor(per_octave * math.log2(first / last)) + 1
         return first * 2.0 ** (-np.arange(max(count, 0)) / per_octave)
 
@@ -82,3 +90,19 @@ class Pyramid:
             half = cv2.resize(self._halvings[-1], size, interpolation=cv2.INTER_LINEAR)
             self._halvings.append(half)
         return self._halvings[octave]
+
+
+def shared_levels(pyramids: Sequence[Pyramid], per_octave: int) -> dict[Size, list[int]]:
+    """The size of each level, with the indices of the pyramids of one image that scan it.
+
+    Each pyramid's scales move by at most half a step, onto those of the finest pyramid.
+    """
+    scales = {index: one.scales(per_octave) for index, one in enumerate(pyramids)}
+    scales = {index: own for index, own in scales.items() if len(own)}
+    finest = max((own[0] for own in scales.values()), default=1)
+    levels = defaultdict(list)
+    for index, own in scales.items():
+        steps = round(per_octave * math.log2(finest / own[0])) + np.arange(len(own))
+        for scale in finest * 2.0 ** (-steps / per_octave):
+            levels[pyramids[index].level_size(scale)].append(index)
+    return levels

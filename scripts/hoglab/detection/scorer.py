@@ -1,10 +1,11 @@
 """The interface of a scorer."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hoglab.arrays import Boxes, Image
-from hoglab.component import Component, Fraction
+from hoglab.component import Component, Fraction, Threshold, fitted
 from hoglab.detection.nms import Rule
 from hoglab.detection.window import Window
 from hoglab.figures import Figure
@@ -28,6 +29,9 @@ class Scorer(Component):
     overlap: Fraction = 0.65
     """A detection is dropped if it overlaps a better one of its class by more than this."""
 
+    floor_: Threshold = fitted(default=-math.inf)
+    """The lowest raw score that a candidate can have."""
+
     def train(self, training: "TrainingSet") -> "Scorer":
         """Learn from the whole training set, mining included. Gives the fitted scorer."""
         raise NotImplementedError
@@ -36,7 +40,7 @@ class Scorer(Component):
         """(N, 6) x, y, width, height, raw score and class, for scores of at least `threshold`.
 
         `min_size` is the minimum object height of every class; None means each one's own.
-        Training sets `floor_`, the lowest score, so `-inf` gives only the boxes worth a curve.
+        Scores stop at `floor_`, so that `-inf` gives only the boxes worth a curve.
         """
         raise NotImplementedError
 

@@ -1,11 +1,12 @@
-"""Two remedies for false alarms in sequences. Neither looks ahead, so both work on a stream."""
+"""Two filters for false alarms in sequences. Neither looks ahead, so both work on a stream."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.boxes import overlaps
+from hoglab.data.boxes import labels_of, overlaps
+from hoglab.detection.detections import Detections
 from hoglab.errors import InputError
 
 CONFIRM_FRAMES = 3
@@ -18,6 +19,7 @@ FEET_BAND = (0.5, 1.0)
 @dataclass
 class _Track:
     box: Array
+    """Its latest detection."""
     seen: int = 1
     missed: int = 0
     number: int = 0
@@ -28,6 +30,7 @@ class Tracker:
     """Passes a detection once its object has been seen in enough consecutive frames.
 
     A confirmed track keeps its number across a short gap; an unconfirmed one starts again.
+    All the detections of a track have one class.
     """
 
     def __init__(self, confirm: int = CONFIRM_FRAMES) -> None:
@@ -35,8 +38,9 @@ class Tracker:
         self.tracks: list[_Track] = []
         self.confirmed = 0
 
-    def update(self, detections: Boxes) -> Array:
+    def update(self, detections: Boxes | Detections) -> Array:
         """Take the next frame. Returns each detection's track number, or 0 if unconfirmed."""
+        detections = np.asarray(detections)
         continued = self._link(detections)
         for track in self.tracks:
             track.missed += 1
@@ -63,8 +67,9 @@ class Tracker:
         """The track that each detection continues, best overlap first."""
         if not self.tracks:
             return {}
-        overlap = overlaps(detections, np.array([track.box for track in self.tracks]))
-        close = overlap >= LINK_OVERLAP
+        latest = np.array([track.box for track in self.tracks])
+        overlap = overlaps(detections, latest)
+        close = (overlap >= LINK_OVERLAP) & (labels_of(detections)[:, None] == labels_of(latest))
         pairs = np.argwhere(close)[np.argsort(-overlap[close], kind="stable")]
         links: dict[int, _Track] = {}
         taken = set()
@@ -94,31 +99,31 @@ def feet_in_band(detections: Boxes, frame_height: int, band: tuple[float, float]
 
 
 class TemporalFilter:
-    """Either remedy, both or none, for one sequence."""
+    """Confirmation over frames, a band for the feet, both or neither, for one sequence."""
 
     def __init__(self, confirm: int | None = None, feet: tuple[float, float] | None = None) -> None:
         self.tracker = Tracker(confirm) if confirm else None
         self.feet = check_band(feet) if feet else None
 
-    def filter(self, detections: Boxes, frame_height: int) -> tuple[Boxes, Array | None]:
-        """The next frame's detections that pass, and their track numbers if confirming."""
+    def apply(self, detections: Detections, frame_height: int) -> Detections:
+        """The next frame's detections that pass, with their track numbers if confirming."""
         if self.feet:
-            detections = detections[feet_in_band(detections, frame_height, self.feet)]
+            detections = detections[feet_in_band(detections.boxes, frame_height, self.feet)]
         if not self.tracker:
-            return detections, None
-        numbers = self.tracker.update(detections)
-        return detections[numbers > 0], numbers[numbers > 0]
+            return detections
+        tracks = self.tracker.update(detections)
+        return replace(detections, tracks=tracks)[tracks > 0]
 
 
-def try_remedies(frames: list[Boxes], frame_height: int) -> dict[str, list[Boxes]]:
-    """A sequence's detections after no remedy, each one and both, at their default settings."""
-    choices = {
+def try_filters(frames: list[Detections], frame_height: int) -> dict[str, list[Detections]]:
+    """A sequence's detections after no filter, each one and both, at their default settings."""
+    filters = {
         "none": TemporalFilter(),
         "confirmation": TemporalFilter(confirm=CONFIRM_FRAMES),
         "feet band": TemporalFilter(feet=FEET_BAND),
         "both": TemporalFilter(CONFIRM_FRAMES, FEET_BAND),
     }
     return {
-        name: [remedies.filter(detections, frame_height)[0] for detections in frames]
-        for name, remedies in choices.items()
+        name: [temporal_filter.apply(detections, frame_height) for detections in frames]
+        for name, temporal_filter in filters.items()
     }

@@ -1,11 +1,13 @@
 """The window that a scorer looks through, and windows cut for training."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Ge
 
 from hoglab.arrays import Array, Boxes
-from hoglab.component import Component, Size
+from hoglab.component import Component, Positive, Size, constant
 from hoglab.data.boxes import anchors, around
 
 
@@ -14,11 +16,14 @@ class Window(Component):
     """What a scorer sees, in pixels of a pyramid level. The object is at its centre."""
 
     size: Size
-    object_size: tuple[float, float]
-    margin: int = 0
+    object_size: tuple[Positive, Positive]
+    margin: Annotated[int, Ge(0)] = 0
     """Extra pixels on each side of a cut window, for the features' border."""
     colour: bool = True
     """Whether pixels come as RGB or as grey, whichever the image was."""
+
+    overhang: Positive = constant(1.1)
+    """How much larger than the image an object may be, so that one which fills it is found."""
 
     @property
     def aspect(self) -> float:
@@ -52,7 +57,7 @@ class Windows:
     positives: Array
     """Mirrored ones are included if the scorer asks for them."""
     negatives: list[Array]
-    """The random ones, then those mined after each round.
+    """The random ones, the other classes' objects, then those mined after each round.
 
     The arrays may be mapped from disk, so go through them in pieces.
     """

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.data.boxes import around, centres
+from hoglab.data.boxes import around, centres, labels_of, overlaps
 from hoglab.data.crops import cut_window
 from hoglab.data.photos import Photo
-from hoglab.evaluation.matching import Protocol, match, sort_out
+from hoglab.evaluation.matching import Protocol, match, split_by_outcome
 from hoglab.parallel import ordered_map
 
 
@@ -18,31 +18,43 @@ class Mistake(NamedTuple):
     photo: Photo
     box: Array
     score: float
+    label: int
+    """The class that a false alarm was given, or that a missed object has."""
 
 
 def worst_false_alarms(
     detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol, count: int
 ) -> list[Mistake]:
-    """The highest-scoring ones, whatever the threshold."""
+    """The highest-scoring ones, whatever the threshold. Each photo's detections are best first."""
     mistakes = [
-        Mistake(photo, box[:4], box[4])
+        Mistake(photo, box[:4], box[4], int(box[5]))
         for found, photo in zip(detections, photos, strict=True)
-        for box in sort_out(found, photo, protocol)["false_alarms"][:count]
+        for box in split_by_outcome(found, photo, protocol)["false_alarms"][:count]
     ]
     return sorted(mistakes, key=lambda mistake: -mistake.score)[:count]
 
 
+def without_wrong_labels(found: Boxes, photo: Photo, protocol: Protocol) -> Boxes:
+    """Leave out the detections on an object of another class, which would be bad negatives."""
+    on_object = overlaps(found, photo.boxes) >= protocol.iou
+    return found[~(on_object & (labels_of(found)[:, None] != photo.labels)).any(axis=1)]
+
+
 def worst_misses(
-    detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol, threshold: float
+    detections: Sequence[Boxes],
+    photos: Sequence[Photo],
+    protocol: Protocol,
+    thresholds: Sequence[float],
 ) -> list[Mistake]:
-    """Objects missed at the threshold, lowest score first. One with no candidate has `-inf`."""
+    """Objects missed at their class's threshold, lowest score first; `-inf` means no candidate."""
     mistakes = []
     for found, photo in zip(detections, photos, strict=True):
         outcomes = match(found, photo, protocol)
         scores = np.full(len(photo.boxes), -np.inf)
         scores[outcomes[outcomes >= 0]] = found[outcomes >= 0, 4]
-        missed = np.flatnonzero(scores < threshold)
-        mistakes += [Mistake(photo, photo.boxes[index], scores[index]) for index in missed]
+        for box, score, label in zip(photo.boxes, scores, photo.labels, strict=True):
+            if score < thresholds[label]:
+                mistakes.append(Mistake(photo, box, score, label))
     return sorted(mistakes, key=lambda mistake: (mistake.score, -mistake.box[3]))
 
 

@@ -1,50 +1,56 @@
-"""From clips to listed detections and annotated frames."""
+"""From clips to written detections and annotated frames."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from hoglab.data.clips import Clip
 from hoglab.detection.tracking import TemporalFilter
 from hoglab.errors import InputError
-from hoglab.inference.frame_detections import Detect, watch
-from hoglab.inference.listings import Listing
-from hoglab.inference.pictures import Destination, annotate
+from hoglab.inference.annotating import Destination, annotate
+from hoglab.inference.frame_detections import Detect, FrameDetections, detect_in_frames
+from hoglab.inference.writers import Writer
 
 
 @dataclass
-class Tally:
+class Totals:
     frames: int = 0
     frames_with_detections: int = 0
     detections: int = 0
+    by_class: dict[str, int] = field(default_factory=dict)
     removed: int = 0
-    """By the remedies."""
+    """By the temporal filter."""
     tracks: int = 0
-    faults: list[str] = field(default_factory=list)
+
+    def add(self, found: FrameDetections) -> None:
+        self.frames += 1
+        self.frames_with_detections += len(found.detections) > 0
+        self.detections += len(found.detections)
+        self.removed += found.removed
+        for name, count in found.detections.counts().items():
+            self.by_class[name] = self.by_class.get(name, 0) + count
 
 
 def detect_in_clips(
     clips: list[Clip],
     detect: Detect,
-    listing: Listing,
+    writers: Sequence[Writer],
     destination: Callable[[Clip], Destination] | None = None,
     confirm: int | None = None,
     feet: tuple[float, float] | None = None,
-) -> Tally:
+) -> Totals:
     """Work through all that can be read, then raise one error that names whatever could not."""
-    tally = Tally()
+    totals = Totals()
+    faults: list[str] = []
     for clip in clips:
-        remedies = TemporalFilter(confirm, feet)
-        sightings = watch(clip, detect, remedies, tally.faults)
-        for sighting in annotate(sightings, destination(clip)) if destination else sightings:
-            listing.add(sighting)
-            tally.frames += 1
-            tally.frames_with_detections += len(sighting.detections) > 0
-            tally.detections += len(sighting.detections)
-            tally.removed += sighting.removed
-        tally.tracks += remedies.tracker.confirmed if remedies.tracker else 0
-    listing.close()
-    if tally.faults:
-        raise InputError(
-            "\n  ".join(["Not every input could be read:", *sorted(set(tally.faults))])
-        )
-    return tally
+        temporal_filter = TemporalFilter(confirm, feet)
+        frames = detect_in_frames(clip, detect, temporal_filter, faults)
+        for found in annotate(frames, destination(clip)) if destination else frames:
+            for writer in writers:
+                writer.write(found.frame.path, found.frame.index, found.detections)
+            totals.add(found)
+        totals.tracks += temporal_filter.tracker.confirmed if temporal_filter.tracker else 0
+    for writer in writers:
+        writer.finish()
+    if faults:
+        raise InputError("\n  ".join(["Not every input could be read:", *sorted(set(faults))]))
+    return totals

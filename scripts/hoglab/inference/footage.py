@@ -10,10 +10,10 @@ from hoglab.data.images import image_size
 from hoglab.data.inspection import inspect_images
 from hoglab.data.video import check_video
 from hoglab.errors import InputError
+from hoglab.inference.annotating import Destination, name_copies
 from hoglab.inference.detecting import detect_in_clips
 from hoglab.inference.frame_detections import Detect
-from hoglab.inference.listings import CsvListing
-from hoglab.inference.pictures import Destination, name_copies
+from hoglab.inference.writers import CsvWriter, open_table
 
 
 def check_clips(clips: list[Clip]) -> None:
@@ -52,12 +52,12 @@ def annotate_footage(
             videos.append(str(chosen.video))
         return chosen
 
-    with Path(outputs.table).open("w", encoding="utf-8", errors="backslashreplace") as file:
-        listing = CsvListing(file, with_tracks=bool(settings["confirm"]))
-        remedies = settings["confirm"], settings["feet"]
-        tally = detect_in_clips(clips, detect, listing, destination, *remedies)
+    with open_table(outputs.table) as file:
+        confirm, feet = settings["confirm"], settings["feet"]
+        writer = CsvWriter(file, with_tracks=bool(confirm))
+        totals = detect_in_clips(clips, detect, [writer], destination, confirm, feet)
     summary = {"table": outputs.table, "folder": str(folder)}
-    summary |= {"videos": videos, "settings": settings, **asdict(tally)}
+    summary |= {"videos": videos, "settings": settings, **asdict(totals)}
     Path(outputs.summary).write_text(json.dumps(summary))
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from hoglab.arrays import Array, Boxes, Image
+from hoglab.arrays import Image
 from hoglab.data.clips import Clip, Frame
+from hoglab.detection.detections import Detections
 from hoglab.detection.tracking import TemporalFilter
 from hoglab.errors import InputError
 from hoglab.parallel import ordered_map, progress
 
-Detect = Callable[[Image, Frame], Boxes]
+Detect = Callable[[Image, Frame], Detections]
 
 
 @dataclass
@@ -18,18 +19,17 @@ class FrameDetections:
 
     frame: Frame
     image: Image
-    detections: Boxes
-    tracks: Array | None
+    detections: Detections
     removed: int
-    """How many more there were before the remedies."""
+    """How many more there were before the temporal filter."""
 
 
-def watch(
-    clip: Clip, detect: Detect, remedies: TemporalFilter, faults: list[str]
+def detect_in_frames(
+    clip: Clip, detect: Detect, temporal_filter: TemporalFilter, faults: list[str]
 ) -> Iterator[FrameDetections]:
-    """A sighting for each frame, in order. What cannot be read is added to `faults`."""
+    """Frame by frame, in order. What cannot be read is added to `faults`."""
 
-    def look(frame: Frame) -> tuple[Frame, Image, Boxes] | None:
+    def scan(frame: Frame) -> tuple[Frame, Image, Detections] | None:
         try:
             image = frame.load()
         except InputError as error:
@@ -42,11 +42,11 @@ def watch(
             return None
 
     label, total = (clip.paths[0].name, None) if clip.is_video else ("images", len(clip.paths))
-    looks = ordered_map(look, _until_fault(clip.frames(), faults))
+    scans = ordered_map(scan, _until_fault(clip.frames(), faults))
     # A single photo is spared the time that importing the progress bar takes.
-    for frame, image, found in filter(None, looks if total == 1 else progress(looks, label, total)):
-        kept, tracks = remedies.filter(found, len(image))
-        yield FrameDetections(frame, image, kept, tracks, len(found) - len(kept))
+    for frame, image, found in filter(None, scans if total == 1 else progress(scans, label, total)):
+        kept = temporal_filter.apply(found, len(image))
+        yield FrameDetections(frame, image, kept, len(found) - len(kept))
 
 
 def _until_fault(frames: Iterable[Frame], faults: list[str]) -> Iterator[Frame]:

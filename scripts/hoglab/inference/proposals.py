@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from hoglab.arrays import Boxes
 from hoglab.data.proposals import ProposalFrame
+from hoglab.detection.detections import Detections
 from hoglab.detection.nms import suppress
 from hoglab.errors import InputError
 
@@ -21,10 +21,10 @@ def vector_width(model: Any) -> int:
     return widths[0]
 
 
-def detect_among(frame: ProposalFrame, model: Any, threshold: float, overlap: float) -> Boxes:
+def detect_among(frame: ProposalFrame, model: Any, threshold: float, overlap: float) -> Detections:
     """The proposals that score at least `threshold` for the positive class, suppressed."""
-    if not len(frame.boxes):
-        return np.empty((0, 5))
-    scores = model.decision_function(frame.vectors())
+    scores = model.decision_function(frame.vectors()) if len(frame.boxes) else np.empty(0)
     scored = np.column_stack([frame.boxes, scores])
-    return suppress(scored[scores >= threshold], "smaller", overlap)
+    return Detections.of(
+        suppress(scored[scores >= threshold], "smaller", overlap), model.classes[1:]
+    )

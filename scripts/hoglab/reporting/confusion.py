@@ -7,33 +7,19 @@ from hoglab.classifiers.base import winning_labels
 from hoglab.classifiers.image_classifier import confidence
 from hoglab.datasets.samples import Samples
 from hoglab.evaluation.comparison import Comparison
+from hoglab.reporting.matrix import MAX_LABELLED_CLASSES, draw_confusion
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet
-from hoglab.reporting.style import panels
 from hoglab.reporting.wording import percent
 
-MAX_LABELLED_CLASSES = 40
 EXAMPLES = 2
 
 
 def show_confusion(section: Section, comparison: Comparison, table: str) -> None:
     best, classes = comparison.best(), comparison.folds.classes
     counts = comparison.confusion(best)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    side = min(3 + 0.28 * len(classes), 11)
-    figure, (axes,) = panels(size=(side, side - 0.2))
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    axes.grid(False)
-    axes.set(xlabel="Predicted class", ylabel="True class")
-    if len(classes) <= MAX_LABELLED_CLASSES:
-        names = [name[:24] for name in classes]
-        axes.set_xticks(range(len(classes)), names, rotation=45, ha="right")
-        axes.set_yticks(range(len(classes)), names)
-        for row, column in np.argwhere(counts):
-            colour = "white" if shares[row, column] > 0.5 else "black"
-            axes.text(column, row, counts[row, column], color=colour, ha="center", va="center")
     caption = f"{best} on the test set: counts, shaded by their share of the true class."
-    section.figure("confusion", figure, caption, table)
+    section.figure("confusion", draw_confusion(counts, classes), caption, table)
 
     mistakes = counts - np.diag(counts.diagonal())
     if len(classes) > 2 and mistakes.any():

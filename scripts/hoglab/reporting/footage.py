@@ -36,14 +36,17 @@ def _describe(name: str, summary: dict[str, Any]) -> str:
         f"In {name}, the best model makes {_count(summary['detections'], 'detection')} in "
         f"{summary['frames_with_detections']:,} of {_count(summary['frames'], 'frame')}"
     )
-    remedies = []
+    if len(summary["by_class"]) > 1:
+        counts = (f"{label}: {count:,}" for label, count in summary["by_class"].items())
+        sentence += f" ({', '.join(counts)})"
+    filters = []
     if settings["confirm"]:
         sentence += f", on {_count(summary['tracks'], 'track')}"
-        remedies.append(f"confirmation over {_count(settings['confirm'], 'frame')}")
+        filters.append(f"confirmation over {_count(settings['confirm'], 'frame')}")
     if settings["feet"]:
-        remedies.append("a feet band from {:.0%} to {:.0%} of the height".format(*settings["feet"]))
-    if remedies:
-        sentence += f"; {' and '.join(remedies)} removed {summary['removed']:,} more"
+        filters.append("a feet band from {:.0%} to {:.0%} of the height".format(*settings["feet"]))
+    if filters:
+        sentence += f"; {' and '.join(filters)} removed {summary['removed']:,} more"
     return f"{sentence}."
 
 

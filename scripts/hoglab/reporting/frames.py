@@ -1,19 +1,24 @@
 """Boxes drawn on photos. Outcomes differ in line style as well as in colour."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
+from hoglab.data.boxes import labels_of
 from hoglab.data.images import resize, to_rgb
+from hoglab.data.photos import UNNAMED_CLASS
+from hoglab.detection.detections import Detections
 
 Colour = tuple[int, int, int]
 
 # After Okabe and Ito's palette, which colour-blind readers can tell apart.
 GREEN, ORANGE, BLUE, YELLOW = (0, 200, 140), (255, 110, 20), (86, 180, 233), (240, 228, 66)
 GREY, BLACK = (190, 190, 190), (0, 0, 0)
+PINK, AMBER, WHITE = (230, 140, 190), (255, 185, 60), (255, 255, 255)
+CLASS_COLOURS = YELLOW, BLUE, GREEN, ORANGE, PINK, WHITE, AMBER, GREY
 
 OUTCOME_LEGEND = (
     "Green: hit. Orange with a crossed corner: false alarm. Dashed blue: miss. "
@@ -21,11 +26,24 @@ OUTCOME_LEGEND = (
 )
 
 
-def draw_detections(image: Image, detections: Boxes, tracks: Array | None = None) -> Image:
-    """An RGB copy with each box, its score and, if given, its track number."""
-    canvas = _Canvas(image)
-    for index, box in reversed(list(enumerate(detections))):  # The best ends up on top.
-        canvas.box(box, YELLOW, prefix="" if tracks is None else f"#{tracks[index]} ")
+def draw_detections(
+    image: Image,
+    detections: Boxes | Detections,
+    tracks: Array | None = None,
+    longest_side: int | None = None,
+) -> Image:
+    """An RGB copy with each box in its class's colour, with its score and any track number.
+
+    `Detections` bring their class names and tracks. A photo over `longest_side` is shrunk.
+    """
+    classes: Sequence[str] = ()
+    if isinstance(detections, Detections):
+        classes, tracks = detections.classes, detections.tracks if tracks is None else tracks
+    rows, canvas = np.asarray(detections), _Canvas(image, longest_side)
+    for index, label in reversed(list(enumerate(labels_of(rows)))):  # The best ends up on top.
+        track = "" if tracks is None else f"#{tracks[index]} "
+        colour = CLASS_COLOURS[label % len(CLASS_COLOURS)]
+        canvas.box(rows[index], colour, track + _caption(rows[index], classes))
     return canvas.pixels
 
 
@@ -36,21 +54,29 @@ def draw_outcomes(
     misses: Iterable[Array] = (),
     ignored: Iterable[Array] = (),
     longest_side: int | None = None,
+    classes: Sequence[str] = (),
 ) -> Image:
-    """An RGB copy as `OUTCOME_LEGEND` describes. A box with a fifth value shows it as its score.
+    """An RGB copy as `OUTCOME_LEGEND` describes. A box's fifth value is its score, or NaN.
 
-    With `longest_side`, a larger photo is shrunk before drawing, so that lines stay sharp.
+    With `classes`, its sixth is named. With `longest_side`, a larger photo is shrunk before
+    drawing, so that lines stay sharp.
     """
     canvas = _Canvas(image, longest_side)
     for box in ignored:
-        canvas.box(box[:4], GREY, dashed=True)
+        canvas.box(box, GREY, dashed=True)
     for box in misses:
-        canvas.box(box[:4], BLUE, dashed=True)
+        canvas.box(box, BLUE, _caption(box, classes), dashed=True)
     for box in false_alarms:
-        canvas.box(box, ORANGE, crossed=True)
+        canvas.box(box, ORANGE, _caption(box, classes), crossed=True)
     for box in hits:
-        canvas.box(box, GREEN)
+        canvas.box(box, GREEN, _caption(box, classes))
     return canvas.pixels
+
+
+def _caption(box: Array, classes: Sequence[str]) -> str:
+    name = classes[int(box[5])] if len(box) > 5 and classes else ""
+    score = f"{box[4]:.2f}" if len(box) > 4 and not np.isnan(box[4]) else ""
+    return f"{'' if name == UNNAMED_CLASS else name} {score}".strip()
 
 
 class _Canvas:
@@ -59,15 +85,15 @@ class _Canvas:
         self.scale = min(1.0, (longest_side or np.inf) / max(height, width))
         size = max(1, round(width * self.scale)), max(1, round(height * self.scale))
         self.pixels = to_rgb(resize(image, size)).copy()
-        self.stroke = max(2, round(max(size) / 500))
+        self.stroke = max(2, round(min(max(size), 2 * min(size)) / 500))
 
     def box(
         self,
         box: Array,
         colour: Colour,
+        text: str = "",
         dashed: bool = False,
         crossed: bool = False,
-        prefix: str = "",
     ) -> None:
         x, y, width, height = (round(float(value) * self.scale) for value in box[:4])
         right, bottom = x + width - 1, y + height - 1
@@ -79,8 +105,8 @@ class _Canvas:
             left, top = right - side, bottom - side
             lines += [((left, top), (right, bottom)), ((left, bottom), (right, top))]
         cv2.polylines(self.pixels, np.array(lines, np.int32), False, colour, self.stroke)
-        if len(box) > 4:
-            self._tag(f"{prefix}{box[4]:.2f}", x, y, colour)
+        if text:
+            self._tag(text, x, y, colour)
 
     def _dashes(self, start: tuple[int, int], end: tuple[int, int]) -> list:
         count = max(2, round(np.hypot(*np.subtract(end, start)) / (7 * self.stroke)))

@@ -116,6 +116,35 @@ def _acceptance_rules(saved: Saved) -> None:
 # The detector, its window, and the hog and antifaces scorers
 
 
+@upgrades("detection/detector")
+def _detector(saved: Saved) -> None:
+    """Its scores stay uncalibrated."""
+    values = saved.values
+    scores = {"slopes": [1.0], "offsets": [0.0], "thresholds": [values.pop("threshold")]}
+    labels = {"same_object": 0.5, "coinciding": []}
+    values["postprocessor"] = Saved("detection/postprocessor", scores | labels)
+    values |= {"classes": [values.pop("label")], "category_ids": {}}
+    if values["scorer"].name in ("detection/hog", "detection/antifaces"):
+        values["scorer"].values |= {"label_": 0, "min_size_": values["min_size"]}
+
+
+@upgrades("detection/window")
+def _window(saved: Saved) -> None:
+    saved.values |= {"overhang": 1.1}
+
+
+@upgrades("detection/hog")
+def _hog_scorer(saved: Saved) -> None:
+    saved.values |= {"noise": 1.0}
+
+
+@upgrades("detection/antifaces")
+def _antiface_scorer(saved: Saved) -> None:
+    values = saved.values
+    gate = (values["gate_"], values.pop("least_odds_")) if values["shortlist"] else (None, 0.0)
+    values["gate_"], values["min_odds_"] = gate
+
+
 # The channels scorer
 
 

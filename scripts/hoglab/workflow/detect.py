@@ -23,7 +23,7 @@ class DetectPlan(Plan):
 
     def given_classes(self) -> list[str]:
         """Those of the finished model, if the study is given one."""
-        return [load(self.study.model).label] if self.study.model else []
+        return load(self.study.model).classes if self.study.model else []
 
     def scorer(self, name: str) -> Scorer:
         study = self.study

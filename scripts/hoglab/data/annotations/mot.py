@@ -33,7 +33,7 @@ def read_mot(sheet: Spreadsheet, photo_names: list[str]) -> list[Record]:
             in_frame.append(Mark((left - 1, top - 1, width, height), ignored=rest[:1] == [0]))
     sheet.check_numbers()
     first, last = min(marks), max(marks)
-    frames = _number_frames(photo_names, last)
+    frames = number_frames(photo_names, last)
     numbers = sorted(marks.keys() | {number for number in frames if first <= number <= last})
     return [
         Record(frames.get(number, f"frame {number}"), marks.get(number, []), id=number)
@@ -41,7 +41,7 @@ def read_mot(sheet: Spreadsheet, photo_names: list[str]) -> list[Record]:
     ]
 
 
-def _number_frames(names: list[str], last: int) -> dict[int, str]:
+def number_frames(names: list[str], last: int) -> dict[int, str]:
     """By the numbers that are the files' names, as in `000001.jpg`; else by position, from 1.
 
     With fewer photos than the `last` labelled frame, some are missing, and positions would put

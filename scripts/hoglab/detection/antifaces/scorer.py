@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import cv2
 import numpy as np
@@ -12,8 +12,7 @@ from hoglab.classifiers.acceptance import Sequential
 from hoglab.classifiers.base import Classifier
 from hoglab.classifiers.bayes import NaiveBayes
 from hoglab.compiled import kernel
-from hoglab.component import Count, Share
-from hoglab.datasets.object_shape import ObjectShape
+from hoglab.component import Count, Share, fitted, require
 from hoglab.detection.correlation import correlate
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.window import Window, Windows
@@ -21,6 +20,9 @@ from hoglab.detection.window_scorer import WindowScorer
 from hoglab.errors import InputError
 from hoglab.features.antifaces import Antifaces
 from hoglab.figures import Figure
+
+if TYPE_CHECKING:
+    from hoglab.datasets.object_shape import ObjectShape
 
 OBJECT_AREA = 19 * 19
 CANDIDATE_SHARE = 0.002
@@ -50,7 +52,11 @@ class AntifaceScorer(WindowScorer):
     rounds: Count = 1
     """How many times to train; negatives are mined in between, so 1 means no mining."""
 
-    def choose_window(self, shape: ObjectShape) -> Window:
+    gate_: NaiveBayes | None = fitted(default=None)
+    """With `shortlist`: only windows to which it gives `min_odds_` reach the classifier."""
+    min_odds_: float = fitted(default=0.0)
+
+    def choose_window(self, shape: "ObjectShape") -> Window:
         derived = shape.object_size(OBJECT_AREA, OBJECT_AREA)
         width, height = self.feature.size or (max(round(side), 2) for side in derived)
         return Window(size=(width, height), object_size=(width, height), colour=False)
@@ -65,8 +71,8 @@ class AntifaceScorer(WindowScorer):
             _check_both_classes(labels[reached])
             self.gate_ = NaiveBayes().fit_indexed(responses[reached], labels[reached])
             odds = np.where(reached, self.gate_.decide(responses), UNSCORED)
-            self.least_odds_ = float(np.quantile(odds[random], 1 - self.shortlist, method="lower"))
-            reached &= odds >= self.least_odds_
+            self.min_odds_ = float(np.quantile(odds[random], 1 - self.shortlist, method="lower"))
+            reached &= odds >= self.min_odds_
         _check_both_classes(labels[reached])
         self.classifier.fit_indexed(responses[reached], labels[reached])
         scores = self._scores(responses)
@@ -127,8 +133,14 @@ class AntifaceScorer(WindowScorer):
     def figures(self) -> list[Figure]:
         return [self.feature.sheet()]
 
+    def check(self) -> None:
+        require((self.gate_ is None) == (self.shortlist is None), "a gate for a shortlist")
+        require(self.feature.detectors_.shape[:0:-1] == self.window_.size, "a window that fits")
+        for classifier in filter(None, (self.classifier, self.gate_)):
+            require(classifier.n_features_in_ == self.feature.detectors, "classifiers that fit")
+
     def _shortlisted(self, responses: Array) -> Array | bool:
-        return not self.shortlist or self.gate_.decide(responses) >= self.least_odds_
+        return self.gate_ is None or self.gate_.decide(responses) >= self.min_odds_
 
     def _scores(self, responses: Array) -> Array:
         reached = ~self.feature.is_blank(responses) & self._shortlisted(responses)
@@ -165,7 +177,7 @@ def _check_both_classes(labels: Array) -> None:
 def _gains(sums: Array, squares: Array, width: int, height: int, min_contrast: float) -> Array:
     gains = np.empty((len(sums) - height, sums.shape[1] - width), np.float32)
     area = width * height
-    least = np.float32(min_contrast**2 * area)
+    min_energy = np.float32(min_contrast**2 * area)
     for y in range(len(gains)):
         total = sums[y + height] - sums[y]
         energy = squares[y + height] - squares[y]
@@ -173,8 +185,8 @@ def _gains(sums: Array, squares: Array, width: int, height: int, min_contrast: f
         for x in range(gains.shape[1]):
             squared_mean = (total_right[x] - total[x]) ** 2 / area
             deviation = np.float32(energy_right[x] - energy[x] - squared_mean)
-            gain = np.float32(1) / np.sqrt(max(deviation, least))
-            gains[y, x] = gain if deviation >= least else np.float32(0)
+            gain = np.float32(1) / np.sqrt(max(deviation, min_energy))
+            gains[y, x] = gain if deviation >= min_energy else np.float32(0)
     return gains
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
 
 import numpy as np
 from annotated_types import Ge
@@ -12,23 +12,33 @@ from numpy.lib.stride_tricks import sliding_window_view
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.classifiers.base import Classifier
 from hoglab.classifiers.svm import Svm
-from hoglab.component import Count, Size
-from hoglab.datasets.object_shape import ObjectShape
+from hoglab.component import Count, Positive, Size, constant, fitted, require
 from hoglab.detection.correlation import correlate, project
-from hoglab.detection.pyramid import Pyramid
+from hoglab.detection.pyramid import Pyramid, shared_levels
 from hoglab.detection.window import Window, Windows
 from hoglab.detection.window_scorer import WindowScorer
-from hoglab.features.hog import centred_planes, glyphs, hog_planes
+from hoglab.features.hog import NOISE, centred_planes, glyphs, hog_planes
 from hoglab.figures import Figure, Sheet
 from hoglab.parallel import ordered_map
 
+if TYPE_CHECKING:
+    from hoglab.datasets.object_shape import ObjectShape
+
 OBJECT_CELLS = (36, 64)
-"""The least and most cells that an object covers, unless `height` is set."""
+"""The fewest and most cells that an object covers, unless `height` is set."""
 CANDIDATE_SHARE = 0.01
 """The floor under all scores lets this share of random backgrounds through."""
 STRIP_CELLS = 50_000
 """A level is scanned in strips of about this many cells, so memory does not grow with it."""
 BATCH = 500
+
+
+class Strip(NamedTuple):
+    corner: tuple[int, int]
+    """Its first pixel in the level."""
+    rows: int
+    """The rows of cells on which a template may start. The next strip takes over from there."""
+    planes: Array
 
 
 @dataclass(kw_only=True, eq=False)
@@ -52,9 +62,13 @@ class HogScorer(WindowScorer):
     colour: bool = False
     """Whether to take each pixel's gradient from its strongest colour channel, which is slower."""
 
-    def choose_window(self, shape: ObjectShape) -> Window:
-        least, most = (cells * self.cell**2 for cells in OBJECT_CELLS)
-        height = self.height or shape.object_size(least, most)[1]
+    noise: Positive = constant(NOISE)
+    contrast_: Array = fitted("width")
+    """The mean HOG of the objects, less that of the backgrounds."""
+
+    def choose_window(self, shape: "ObjectShape") -> Window:
+        smallest, largest = (cells * self.cell**2 for cells in OBJECT_CELLS)
+        height = self.height or shape.object_size(smallest, largest)[1]
         object_size = shape.aspect * height, height
         context = 2 * self.context * shape.has_context
         across, down = (max(2, round(side / self.cell + context)) for side in object_size)
@@ -71,6 +85,11 @@ class HogScorer(WindowScorer):
     def cells(self) -> Size:
         return self.window_.size[0] // self.cell, self.window_.size[1] // self.cell
 
+    @property
+    def width(self) -> int:
+        """The length of a window's vector."""
+        return 31 * math.prod(self.cells)
+
     def fit(self, windows: Windows) -> Self:
         vectors = self.describe([windows.positives, *windows.negatives])
         positives = len(windows.positives)
@@ -85,7 +104,8 @@ class HogScorer(WindowScorer):
         """A row of HOG for each window of each set."""
 
         def describe_batch(batch: Array) -> list[Array]:
-            return [centred_planes(one, self.cell, self.cells, "felzenszwalb") for one in batch]
+            cell, cells = self.cell, self.cells
+            return [centred_planes(one, cell, cells, "felzenszwalb", self.noise) for one in batch]
 
         batches = (part[at : at + BATCH] for part in sets for at in range(0, len(part), BATCH))
         vectors = np.empty((sum(map(len, sets)), 31, *self.cells[::-1]), np.float32)
@@ -95,16 +115,20 @@ class HogScorer(WindowScorer):
         return vectors.reshape(len(vectors), -1)
 
     def scan(self, pyramid: Pyramid, threshold: float) -> Boxes:
-        found = [np.empty((0, 5))]
-        for scale in pyramid.scales(self.per_octave):
-            size = pyramid.level_size(scale)
-            for corner, planes in self._strips(pyramid.level(size)):
-                scores = self.score_planes(planes)
-                rows, columns = np.nonzero(scores >= np.float64(max(threshold, self.floor_)))
-                corners = np.column_stack([columns, rows]) * self.cell + corner
-                boxes = self.window_.boxes_at(corners, np.divide(size, pyramid.size))
-                found.append(np.column_stack([boxes, scores[rows, columns]]))
-        return np.vstack(found)
+        return self.scan_together([self], [pyramid], threshold)[0]
+
+    @classmethod
+    def scan_together(
+        cls, scorers: Sequence[Self], pyramids: Sequence[Pyramid], threshold: float
+    ) -> list[Boxes]:
+        """Each level's HOG is computed once, for all the templates."""
+        pyramid, found = pyramids[0], [[np.empty((0, 5))] for _ in scorers]
+        for size, users in shared_levels(pyramids, scorers[0].per_octave).items():
+            scale = np.divide(size, pyramid.size)
+            for strip in _strips(pyramid.level(size), [scorers[index] for index in users]):
+                for index in users:
+                    found[index].append(scorers[index]._scan_strip(strip, scale, threshold))
+        return list(map(np.vstack, found))
 
     def score_planes(self, planes: Array) -> Array:
         """The classifier's decision value for the template at each (row, column)."""
@@ -128,18 +152,31 @@ class HogScorer(WindowScorer):
             caption = "Edges that are stronger on the object than on backgrounds, and weaker."
         return [Sheet("template", caption, [glyphs(planes), glyphs(-planes)], ["for", "against"])]
 
+    def check(self) -> None:
+        require(self.classifier.n_features_in_ == self.width, "a classifier that fits the window")
+
     def _as_planes(self, vectors: Array) -> Array:
         return vectors.reshape(*vectors.shape[:-1], 31, *self.cells[::-1])
 
-    def _strips(self, level: Image) -> Iterator[tuple[tuple[int, int], Array]]:
-        """The first pixel and the HOG of each strip. An object may reach a cell past the edge."""
-        size = np.array(level.shape[1::-1])
-        room = np.maximum(size - self.window_.object_size, 0)
-        places = (room / self.cell).astype(int) + 3
-        columns, rows = (places + self.cells - 1).tolist()
-        left, top = ((size - np.array([columns, rows]) * self.cell) // 2).tolist()
-        step = max(STRIP_CELLS // columns, 3 * self.cells[1])
-        for first in range(0, places[1], step):
-            corner = left, top + first * self.cell
-            cells = columns, min(step + self.cells[1] - 1, rows - first)
-            yield corner, hog_planes(level, self.cell, corner, cells, "felzenszwalb")
+    def _scan_strip(self, strip: Strip, scale: Array, threshold: float) -> Boxes:
+        planes = strip.planes[:, : strip.rows + self.cells[1] - 1]
+        if planes.shape[1] < self.cells[1]:
+            return np.empty((0, 5))
+        scores = self.score_planes(planes)
+        rows, columns = np.nonzero(scores >= np.float64(max(threshold, self.floor_)))
+        corners = np.column_stack([columns, rows]) * self.cell + strip.corner
+        return np.column_stack([self.window_.boxes_at(corners, scale), scores[rows, columns]])
+
+
+def _strips(level: Image, scorers: Sequence[HogScorer]) -> Iterator[Strip]:
+    """The HOG of a level, for these templates. An object may reach a cell past the edge."""
+    cell, noise, size = scorers[0].cell, scorers[0].noise, np.array(level.shape[1::-1])
+    templates = np.array([scorer.cells for scorer in scorers])
+    room = np.maximum(size - [scorer.window_.object_size for scorer in scorers], 0)
+    columns, rows = ((room / cell).astype(int) + 2 + templates).max(axis=0).tolist()
+    left, top = ((size - np.array([columns, rows]) * cell) // 2).tolist()
+    shortest, tallest = int(templates[:, 1].min()), int(templates[:, 1].max())
+    step = max(STRIP_CELLS // columns, 3 * tallest)
+    for first in range(0, rows - shortest + 1, step):
+        corner, cells = (left, top + first * cell), (columns, min(step + tallest - 1, rows - first))
+        yield Strip(corner, step, hog_planes(level, cell, corner, cells, "felzenszwalb", noise))

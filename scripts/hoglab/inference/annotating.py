@@ -15,6 +15,9 @@ from hoglab.inference.frame_detections import FrameDetections
 from hoglab.parallel import ordered_map
 from hoglab.reporting.frames import draw_detections
 
+MAX_JPEG_SIDE = 65_500
+"""The format's limit. The annotated copy of a larger image is shrunk to it."""
+
 
 @dataclass
 class Destination:
@@ -25,28 +28,28 @@ class Destination:
 
 
 def annotate(
-    sightings: Iterable[FrameDetections], destination: Destination
+    frames: Iterable[FrameDetections], destination: Destination
 ) -> Iterator[FrameDetections]:
-    """Pass the sightings on, and save each one with its boxes drawn."""
+    """Pass the frames on, and save each one with its boxes drawn."""
 
-    def draw(sighting: FrameDetections) -> tuple[FrameDetections, Image]:
-        drawn = draw_detections(sighting.image, sighting.detections, sighting.tracks)
+    def draw(found: FrameDetections) -> tuple[FrameDetections, Image]:
+        drawn = draw_detections(found.image, found.detections, longest_side=MAX_JPEG_SIDE)
         if destination.picture:
-            with whole_or_absent(destination.picture(sighting.frame)) as path:
+            with whole_or_absent(destination.picture(found.frame)) as path:
                 images.write_image(path, drawn, signed=True)
-        return sighting, drawn
+        return found, drawn
 
     with ExitStack() as stack:
         writer = None
-        for sighting, drawn in ordered_map(draw, sightings):
+        for found, drawn in ordered_map(draw, frames):
             if destination.video:
                 from hoglab.data.video import VideoWriter
 
                 if writer is None:
                     path = stack.enter_context(whole_or_absent(destination.video))
                     writer = stack.enter_context(closing(VideoWriter(path)))
-                writer.write(drawn, sighting.frame.time)
-            yield sighting
+                writer.write(drawn, found.frame.time)
+            yield found
 
 
 def plan_copies(
