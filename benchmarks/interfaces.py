@@ -1,23 +1,20 @@
-"""Every feature, classifier and way of calling hoglab, on a small and a large input.
+"""Every feature and every way of calling hoglab, on a small and a large input.
 
-python benchmarks/interfaces.py DATA_DIR [features|classifiers|interfaces ...]
+python benchmarks/interfaces.py DATA_DIR [features|interfaces ...]
 """
 
-from timing import best_seconds, print_ratio  # isort: skip
+from timing import best_seconds  # isort: skip
 
 import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import yaml
-from sklearn import ensemble, mixture, naive_bayes, neighbors, svm
-from sklearn.decomposition import PCA
 
 import hoglab
 from hoglab.arrays import Array
@@ -40,50 +37,6 @@ def features(data: Path) -> None:
             feature = build("features", {"kind": kind}).fit(images, labels)
             (seconds,) = best_seconds({kind: partial(feature.transform, images)}, 2).values()
             print("{}, {}x{}: {:.2f} ms".format(kind, *size, 1e3 * seconds / len(images)))
-
-
-class MixturesOfScikitLearn:
-    def fit(self, vectors: Array, labels: Array) -> "MixturesOfScikitLearn":
-        self.pca = PCA(20).fit(vectors)
-        parts = (self.pca.transform(vectors[labels == label]).astype(float) for label in (0, 1))
-        self.mixtures = [mixture.GaussianMixture(5, random_state=0).fit(part) for part in parts]
-        return self
-
-    def predict(self, vectors: Array) -> Array:
-        reduced = self.pca.transform(vectors)
-        return np.argmax([one.score_samples(reduced) for one in self.mixtures], axis=0)
-
-
-def classifiers(data: Path) -> None:
-    """Fitting, and labelling as many again, on the HOG of CBCL's training patches and mirrors."""
-    paths = list_images(data / "cbcl/train")
-    images = [form(read_image(path)) for path in paths for form in (np.asarray, np.fliplr)]
-    labels = np.repeat([path.parent.name == "face" for path in paths], 2).astype(int)
-    vectors = build("features", {"kind": "hog", "cell": 4}).fit(images, labels).transform(images)
-    trees = ensemble.HistGradientBoostingClassifier(
-        max_iter=100, max_depth=2, max_features=0.25, early_stopping=False
-    )
-    pairs = [
-        ({"kind": "svm", "C": 2}, svm.LinearSVC(C=2, loss="hinge")),
-        ({"kind": "svm", "C": 2, "kernel": "rbf"}, svm.SVC(C=2)),
-        ({"kind": "gmm", "K": 5, "pca": 20}, MixturesOfScikitLearn()),
-        ({"kind": "knn", "k": 5}, neighbors.KNeighborsClassifier(5)),
-        ({"kind": "bayes"}, naive_bayes.GaussianNB()),
-        ({"kind": "boosting", "trees": 100, "depth": 2, "feature_share": 0.25}, trees),
-    ]
-    order = np.random.default_rng(0).permutation(len(vectors))
-    for count in 1000, 10_000:
-        fitted, judged = order[:count], order[-count:]
-
-        def work(model, fitted=fitted, judged=judged) -> Array:
-            return model.fit(vectors[fitted], labels[fitted]).predict(vectors[judged])
-
-        for spec, peer in pairs:
-            ours = build("classifiers", spec)
-            runs = {"ours": partial(work, ours), "peer": partial(work, peer)}
-            seconds = best_seconds(runs, 2)
-            name = f"{spec.get('kernel', '')} {spec['kind']}, {count} x {vectors.shape[1]}".strip()
-            print_ratio(name, seconds["ours"], "scikit-learn", seconds["peer"])
 
 
 def interfaces(data: Path) -> None:
@@ -138,8 +91,7 @@ def _run(*arguments: str | Path, cwd: str = ".") -> None:
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")  # scikit-learn's linear SVM stops at its limit of passes.
-    parts = {part.__name__: part for part in (features, classifiers, interfaces)}
+    parts = {part.__name__: part for part in (features, interfaces)}
     for name in sys.argv[2:] or parts:
         set_threads(1)
         parts[name](Path(sys.argv[1]).resolve())
