@@ -17,6 +17,7 @@ sys.path.insert(0, str(SCRIPTS))
 # Snakemake puts the scripts last on a job's path, where an installed hoglab would hide them.
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")])))
 
+from hoglab import own_modules
 from hoglab.errors import InputError
 from hoglab.workflow.config.loading import load_config
 from hoglab.workflow.config.paths import DEMO_FOLDER
@@ -49,8 +50,10 @@ def plain_errors():
         raise WorkflowError(str(error)) from None
 
 
+own_modules.look_beside(workflow.configfiles)
 with plain_errors():
     CONFIG, PLACES = load_config(config, RESULTS)
+own_modules.hand_over_to_jobs()
 
 PLANS = {study.name: plan_study(study, PLACES) for study in CONFIG.studies}
 STUDIES = list(PLANS)

@@ -9,6 +9,7 @@ import click
 
 import hoglab
 from hoglab.errors import InputError
+from hoglab.own_modules import import_named
 from hoglab.terminal.launch import WORKFLOW, launch
 
 
@@ -31,6 +32,14 @@ def main() -> None:
 inputs_argument = click.argument("inputs", nargs=-1, required=True, type=Path, metavar="INPUT...")
 threads_option = click.option(
     "--threads", type=click.IntRange(min=1), metavar="N", help="By default, all cores."
+)
+import_option = click.option(
+    "--import",
+    multiple=True,
+    expose_value=False,
+    callback=lambda context, option, modules: [*map(import_named, modules)],
+    metavar="MODULE",
+    help="A module of your own that the model needs, by its name or its .py file.",
 )
 
 
@@ -77,6 +86,7 @@ threads_option = click.option(
 )
 @click.option("--counts", type=Path, metavar="FILE", help="Save each image's count of each class.")
 @threads_option
+@import_option
 def detect(
     model: str,
     inputs: tuple[Path, ...],
@@ -146,6 +156,7 @@ def _output_writer(
 @click.argument("model")
 @inputs_argument
 @threads_option
+@import_option
 def classify(model: str, inputs: tuple[Path, ...], threads: int | None) -> None:
     """Label images, or all the images in folders.
 

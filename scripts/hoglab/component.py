@@ -9,7 +9,6 @@ A component is a dataclass with three sorts of field, all of which are saved wit
 It follows scikit-learn's estimator protocol, without importing scikit-learn.
 """
 
-import sys
 from collections.abc import Iterator
 from dataclasses import MISSING, Field, dataclass, field, fields
 from functools import cache
@@ -20,6 +19,7 @@ from typing import Annotated, Any, Self, get_type_hints
 from annotated_types import Ge, Gt, Le
 
 from hoglab.errors import InputError, nearest_hint
+from hoglab.own_modules import find_own_class
 
 Count = Annotated[int, Ge(1)]
 Positive = Annotated[float, Gt(0)]
@@ -44,6 +44,7 @@ FAMILIES = {
 
 A model file names a class by its family and kind, so classes can be moved and renamed freely.
 """
+BASE_CLASSES = {"features": "Feature", "classifiers": "Classifier", "detection": "Scorer"}
 
 
 def fitted(*shape: int | str | EllipsisType, dtype: Any = float, default: Any = MISSING) -> Any:
@@ -143,7 +144,7 @@ def table(family: str) -> dict[str, str]:
 def find_class(family: str, kind: str) -> Any:
     """Import only the module of this kind, so that no job pays for the others."""
     if "." in kind:
-        return _users_class(family, kind)
+        return _own_class(family, kind)
     module, _, name = table(family)[kind].rpartition(".")
     return getattr(import_module(f"{FAMILIES[family]}.{module}"), name)
 
@@ -196,15 +197,16 @@ def _family(component: type) -> str:
     raise InputError(f"{component.__name__} must subclass Feature, Classifier or Scorer.")
 
 
-def _users_class(family: str, kind: str) -> type:
-    """Only from a module that is imported already: a model file may come from a stranger."""
-    module, _, name = kind.rpartition(".")
-    if module not in sys.modules:
-        raise InputError(f"it uses the class {kind}. If you trust {module}.py, import it first.")
-    found = vars(sys.modules[module]).get(name)
+def _own_class(family: str, kind: str) -> Any:
+    found: Any = find_own_class(kind)
     if family_of(found) != family:
-        raise InputError(f"it uses the class {kind}, and {module}.py has no such component.")
-    return found  # type: ignore[return-value]
+        module, _, name = kind.rpartition(".")
+        raise InputError(f"{module} has no class {name} that subclasses {BASE_CLASSES[family]}.")
+    if "__dataclass_fields__" in vars(found):
+        return found
+    if "__init__" in vars(found):
+        raise InputError(f"{kind}: in place of __init__, list its settings, as `bins: int = 16`.")
+    return dataclass(kw_only=True, eq=False)(found)
 
 
 def _plain(value: Any) -> Any:

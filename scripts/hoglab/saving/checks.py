@@ -51,7 +51,7 @@ def _restore(component_class: Any, saved: Saved) -> Component:
         require(name in saved.values, name)
     values = {}
     for name, value in saved.values.items():
-        require(name in types or is_fitted_name(name), f"no {name}")
+        require(name in types or is_fitted_name(name) or "." in saved.name, f"no {name}")
         try:
             values[name] = conformed(value, types.get(name, Any))
         except ValueError as error:
@@ -74,7 +74,7 @@ def conformed(value: Any, annotation: Any, finite: bool = True) -> Any:
         return _conformed_to_one(value, arguments, finite)
     elif origin is Literal:
         require(isinstance(value, str | int) and value in arguments, f"one of {arguments}")
-    elif origin is Any:
+    elif origin is Any or not isinstance(origin, type):
         _check_numbers(value, finite=False)
     elif origin is Sequence or issubclass(origin, list | tuple):
         return _conformed_sequence(value, origin, arguments, finite)

@@ -4,11 +4,13 @@ import hashlib
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
+
+from hoglab.workflow.own_code import own_code
 
 LIBRARY = Path(__file__).parents[1]
 _DISTRIBUTIONS = {
@@ -29,13 +31,17 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def code_digest(script: Path, modules: Iterable[str] = ()) -> str:
+def code_digest(script: Path, modules: Sequence[str] = ()) -> str:
     """Of all that a script or one of `modules` imports, however indirectly.
 
-    hoglab's own modules count by their text, and the libraries that they import by their version.
+    hoglab's modules and the user's own count by their text, and libraries by their version.
     """
     pending = [*_imports(script), *modules]
     found: dict[str, str] = {}
+    for module in [each for each in modules if not each.startswith("hoglab.")]:
+        files, imported = own_code(module)
+        found |= {f"{name}.py": _file_digest(file) for name, file in files.items()}
+        pending += imported
     while pending:
         module = pending.pop()
         if (library := module.partition(".")[0]) != "hoglab":

@@ -16,8 +16,18 @@ from pydantic import (
     model_validator,
 )
 
-from hoglab.component import Component, family_of, find_class, setting_fields, setting_types, table
+from hoglab.component import (
+    FAMILIES,
+    Component,
+    family_of,
+    find_class,
+    setting_fields,
+    setting_types,
+    table,
+)
 from hoglab.errors import InputError, nearest_hint
+from hoglab.own_modules import import_named
+from hoglab.saving.checks import conformed
 
 VALUES = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
@@ -104,8 +114,7 @@ def checked_component(family: str, given: Any, default_kind: str, internal: bool
     """An unfitted component from a mapping of `kind` and settings, each checked by its type."""
     settings = dict(as_mapping(given))
     kind = take(settings, "kind", default_kind)
-    kinds = table(family) if internal else import_module(f"hoglab.{family}").KINDS
-    component = find_class(family, choice(kind, kinds, "kind"))
+    component = _class_of(family, str(kind), internal)
     types = setting_types(component)
     settings = spelled(settings, types)
     for setting in setting_fields(component):
@@ -114,7 +123,28 @@ def checked_component(family: str, given: Any, default_kind: str, internal: bool
             settings[setting.name] = _checked_setting(component, setting.name, value)
         elif setting.default is MISSING and setting.default_factory is MISSING:
             raise InputError(f"the key '{setting.name}' is missing. Add it.")
+        elif "." in str(kind) and setting.default is not MISSING:
+            _check_default(setting.name, setting.default, types[setting.name])
     return component(**settings)
+
+
+def _class_of(family: str, kind: str, internal: bool) -> Any:
+    if "." in kind:
+        import_named(kind.rpartition(".")[0])
+        return find_class(family, kind)
+    kinds = table(family) if internal else import_module(FAMILIES[family]).KINDS
+    return find_class(family, choice(kind, kinds, "kind"))
+
+
+def _check_default(name: str, default: Any, annotation: Any) -> None:
+    """Of a user's own class. Its model would be trained, and then refused on loading."""
+    try:
+        conformed(default, annotation)
+    except ValueError as error:
+        raise InputError(
+            f"{name}: its default, {default!r}, does not fit its annotation ({error}). "
+            "Correct the class."
+        ) from None
 
 
 def changed_component(component: Component, key: str, value: Any) -> tuple[str, Any, Any]:

@@ -6,9 +6,17 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from annotated_types import Ge, Le, MinLen
-from pydantic import Field, PlainValidator, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from hoglab.errors import InputError
+from hoglab.own_modules import import_named
 from hoglab.workflow.config.checks import Strict, as_mapping, check_distinct, choice, explain, take
 from hoglab.workflow.config.paths import DEMO_FOLDER, Places, unless_optional
 from hoglab.workflow.config.study import Study
@@ -33,6 +41,11 @@ def _study(given: Any, info: ValidationInfo) -> Study | None:
     return unless_optional(settings | {"task": task}, validate)
 
 
+def _imported(module: str) -> str:
+    import_named(module)
+    return module
+
+
 class Config(Strict):
     shards: Annotated[int, Ge(1), Le(1000)] = 1
     """The `shards` of every study that sets none."""
@@ -40,6 +53,8 @@ class Config(Strict):
     """Where the studies' relative paths start."""
     download: bool = False
     """Whether to fetch a public set that a study names, if `data_dir` lacks it."""
+    imports: list[Annotated[str, AfterValidator(_imported)]] = Field(default_factory=list)
+    """Modules of your own, beside the config, that a study's saved `model` needs."""
     studies: Annotated[list[Annotated[Study, PlainValidator(_study)]], MinLen(1)]
     """The studies to run."""
     pathvars: dict[str, str] = Field(default_factory=dict)
