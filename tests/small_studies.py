@@ -37,7 +37,9 @@ def load_samples(folder, **keys):
     """Run both data jobs of a classify study. Gives its training and test samples and its audit."""
     study = {"name": "s", "task": "classify", "features": ["tiny"] * ("vectors" not in str(keys))}
     config, _ = load_config({"data_dir": str(folder), "studies": [study | keys]})
-    job = config.studies[0].model_dump(exclude={"features", "classifiers"}) | {"has_test": bool(config.studies[0].test)}
+    job = config.studies[0].model_dump(exclude={"features", "classifiers"}) | {
+        "has_test": bool(config.studies[0].test)
+    }
     training, testing = folder / "work/train", folder / "work/test"
     load_training_samples({key: job[key] for key in job if key != "test"}, training)
     load_test_samples(job, training, testing)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from edited_copies import generated_photo
 
+from edited_copies import generated_photo
 from hoglab.data.images import as_image, read_image, to_grey
 from hoglab.data.inspection import inspect_images
 from hoglab.data.pixel_range import PixelRange, extent_of, shared_range

@@ -62,7 +62,8 @@ class Photo:
         fields: dict[str, Any] = (
             saved | boxes | {"path": Path(saved["path"]), "size": tuple(saved["size"])}
         )
-        return cls(**fields | {"pixel_range": as_range(saved["pixel_range"])})
+        fields["pixel_range"] = as_range(saved["pixel_range"])
+        return cls(**fields)
 
     def read(self) -> Image:
         return read_image(self.path, self.pixel_range)

@@ -8,7 +8,7 @@ import numpy as np
 from hoglab.arrays import Array
 
 _KD_TREES = {"algorithm": 1, "trees": 2}
-_EFFORT = {"checks": 48}
+_EFFORT = {"checks": 24}
 
 
 class NeighbourIndex:
