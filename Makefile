@@ -7,13 +7,21 @@ DATA ?= data
 VENV := .venv/bin/python
 SNAKEMAKE := $(VENV) -m snakemake --cores $(CORES)
 
-.PHONY: run test setup lint figures
+.PHONY: run test test-deep setup lint figures
 
 run: setup
 	$(VENV) -m hoglab run --cores $(CORES)
 
 test: setup
 	$(VENV) -m pytest --numprocesses auto --maxprocesses 8 --dist loadgroup
+
+# Installs PyTorch, which is gigabytes, and downloads pretrained weights.
+test-deep: .venv/.deep
+	$(VENV) -m pytest --numprocesses 2 --dist loadfile tests/deep
+
+.venv/.deep: .venv/.ready
+	$(VENV) -m pip install --quiet --constraint envs/pins.txt --editable ".[deep]"
+	touch $@
 
 setup: .venv/.ready
 

@@ -24,6 +24,7 @@ rule all:
 
 
 include: "rules/data.smk"
+include: "rules/backbones.smk"
 include: "rules/features.smk"
 include: "rules/pca.smk"
 include: "rules/train.smk"

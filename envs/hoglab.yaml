@@ -1,4 +1,4 @@
-# The environment of every rule under `snakemake --sdm conda`.
+# The environment of every rule that needs no PyTorch, under `snakemake --sdm conda`.
 channels:
   - conda-forge
 dependencies:
@@ -11,6 +11,7 @@ dependencies:
   - matplotlib-base =3.11
   - numba =0.68
   - numpy =2
+  - onnxruntime >=1.20
   - pandas =3
   - pillow >=12
   - pooch =1

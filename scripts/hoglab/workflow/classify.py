@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hoglab.component import Component
 from hoglab.workflow.config.classify import ClassifyStudy
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.digests import digest
@@ -32,6 +33,9 @@ class ClassifyPlan(Plan):
         others = {name: entry.compare_with for name, entry in study.classifiers.items()}
         self.level_lines = {f"{f}/{c}": f"{f}/{others[c]}" for f, c in pairs if others[c]}
         """For a swept model, another whose figures are drawn across its sweep."""
+
+    def to_fit(self) -> list[Component]:
+        return list(self.features.values())
 
     def vocabulary_of(self, feature: str) -> list[str]:
         """The name of the feature's vocabulary, if it has one."""

@@ -2,6 +2,7 @@
 
 import json
 
+from hoglab.component import Component
 from hoglab.detection.channels.scorer import BoostedChannels
 from hoglab.detection.scorer import Scorer
 from hoglab.detection.window_scorer import WindowScorer
@@ -32,6 +33,9 @@ class DetectPlan(Plan):
     def scorers(self) -> list[Scorer]:
         """A job that may load any detector has these among its settings, for the code's digest."""
         return list(map(self.scorer, self.models))
+
+    def to_fit(self) -> list[Component]:
+        return [] if self.study.model else [*self.scorers()]
 
     def last_round(self, name: str) -> list[int]:
         """The index of the scorer's last round, if it is trained in rounds."""

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from hoglab.component import Component
 from hoglab.workflow.config.paths import DEMO_FOLDER, Places
 from hoglab.workflow.config.study import Study
 
@@ -17,6 +18,10 @@ class Plan:
     def __init__(self, study: Any, places: Places) -> None:
         self.study = study
         self.places = places
+
+    def to_fit(self) -> list[Component]:
+        """The features or scorers that the study fits."""
+        raise NotImplementedError
 
     def heading(self) -> dict[str, Any]:
         """What the top of the study's page says."""

@@ -1,0 +1,1 @@
+"""Pretrained networks: PyTorch makes ONNX graphs of them, which then run without it."""
