@@ -18,8 +18,6 @@ VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".3gp"}
     | {".m2ts", ".ts"}
 )
-CLASS_LISTS = ("classes.txt", "obj.names", "_darknet.labels", "data.yaml", "dataset.yaml")
-"""The files that name the classes of YOLO labels."""
 
 _JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"})
 _DIGITS = re.compile(r"(\d+)")
@@ -39,12 +37,6 @@ def is_junk(name: str) -> bool:
 
 def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
-
-
-def find_class_list(labels: Path) -> Path | None:
-    """The nearest list of class names, in a folder of YOLO labels or up to two above it."""
-    places = (labels, *labels.absolute().parents[:2])
-    return next(filter(Path.is_file, (at / name for at in places for name in CLASS_LISTS)), None)
 
 
 def list_images(folder: str | Path) -> list[Path]:

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.annotations.matching import match_records
-from hoglab.data.annotations.records import Record
+from hoglab.data.annotations.matching import match_names
 from hoglab.data.files import list_images
 from hoglab.data.matlab import read_variable
 from hoglab.errors import InputError
@@ -59,8 +58,7 @@ def read_proposals(path: Path, variable: str, width: int) -> list[ProposalFrame]
 
 
 def find_images(frames: list[ProposalFrame], folder: Path) -> list[Path]:
-    records = [Record(frame.name) for frame in frames]
-    matched = match_records(list_images(folder), folder, records)
+    matched = match_names(list_images(folder), folder, [frame.name for frame in frames])
     paths = {index: path for path, index in matched.items()}
     if missing := [frame.name for index, frame in enumerate(frames) if index not in paths]:
         raise InputError(f"{folder} lacks the frames {', '.join(missing)}. Copy them there.")

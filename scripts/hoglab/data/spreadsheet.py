@@ -1,6 +1,7 @@
 """Reading CSV as spreadsheets save it: any usual separator, decimal commas, titles, empty rows."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ Row = tuple[str, list[str]]
 """A row's place, for messages, and its cells."""
 
 _SEPARATORS = "\t;|,"
+_LAST_LINE = "\uffff"
 LINES_TO_JUDGE_BY = 30
 NUMBER = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -31,23 +33,29 @@ def column_key(heading: str) -> str:
 class Spreadsheet:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.lines = read_text(path).split("\n")
+        self.text = read_text(path)
         self.separator = self._find_separator()
         self._decimal_marks: set[str] = set()
         self._doubtful: dict[str, str] = {}
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold anything, with their cells trimmed."""
-        reader = csv.reader(self.lines, delimiter=self.separator, skipinitialspace=True)
+        # The last line comes back as a row of its own unless an open quote swallows it.
+        lines = io.StringIO(f"{self.text}\n{_LAST_LINE}")
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        line = 1
         try:
             for row in reader:
+                if row == [_LAST_LINE]:
+                    return
+                if row and row[-1].endswith(_LAST_LINE):
+                    raise csv.Error("a quote is never closed")
                 cells = [from_text(cell.strip()) for cell in row]
                 if any(cells):
-                    yield f"{self.path}, line {reader.line_num}", cells
+                    yield f"{self.path}, line {line}", cells
+                line = reader.line_num + 1
         except csv.Error as error:
-            raise InputError(
-                f"{self.path}, line {reader.line_num}: {error}. Check its quotes."
-            ) from error
+            raise InputError(f"{self.path}, line {line}: {error}. Check its quotes.") from error
 
     def numbers(self, cells: Sequence[str], place: str) -> Array:
         """Finite numbers. After the last row, call `check_numbers`."""
@@ -76,8 +84,8 @@ class Spreadsheet:
 
     def _find_separator(self) -> str:
         """The first separator that most lines hold. The comma is last: it may be a decimal one."""
-        filled = (line for line in self.lines if line.strip())
-        sample = [re.sub(r'"[^"]*"', "", line) for line in islice(filled, LINES_TO_JUDGE_BY)]
+        unquoted = io.StringIO(re.sub(r'"[^"]*"', '""', self.text))
+        sample = list(islice(filter(str.strip, unquoted), LINES_TO_JUDGE_BY))
         for separator in _SEPARATORS:
             if 2 * sum(separator in line for line in sample) > len(sample):
                 return separator

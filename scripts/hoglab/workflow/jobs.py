@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from hoglab.component import Component
-from hoglab.data.files import find_class_list
+from hoglab.data.conventions import companion_files
 from hoglab.data.fingerprints import fingerprint
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.digests import code_digest
@@ -48,11 +48,5 @@ class Sources:
     def fingerprints(self) -> list[str]:
         """Of the rest, which is the user's own and may change at any time."""
         own = [path for path in self.paths if path not in self.places.made_by_rules]
-        # YOLO labels may keep their class names above their own folder.
-        lists = [find_class_list(Path(path)) for path in own]
-        beside = [
-            str(file)
-            for path, file in zip(own, lists, strict=True)
-            if file and any(Path(path).rglob("*.txt"))
-        ]
-        return [fingerprint(path) for path in own + beside]
+        beside = companion_files(list(map(Path, own)))
+        return [fingerprint(str(path)) for path in (*own, *beside)]

@@ -1,16 +1,44 @@
-"""MOTChallenge text: `frame,id,left,top,width,height,flag,...`, all counted from 1."""
+"""MOTChallenge text: `frame,id,left,top,width,height,flag,class,visibility`, counted from 1."""
 
 import re
+from dataclasses import dataclass
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from hoglab.data.annotations.records import Mark, Record
+from hoglab.data.annotations.records import Annotations, Form, Mark, Record, to_box
+from hoglab.data.files import list_images
 from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Spreadsheet
+from hoglab.data.text import read_lines
 from hoglab.errors import InputError
 
-# From MOT16 on, rows have nine values and the eighth is a class. These are vehicles and
-# occluders: their flag is 0, yet to detect one is a false alarm.
-_NOT_PEOPLE = {3, 4, 5, 6, 9, 10, 11}
+_VEHICLES_AND_OCCLUDERS = frozenset({3, 4, 5, 6, 9, 10, 11})
+_CROWD = 13
+
+
+@dataclass(frozen=True)
+class Protocol:
+    min_visibility: float = 0.25
+    """An object that is less visible is ignored."""
+    background: frozenset[int] = _VEHICLES_AND_OCCLUDERS
+    """Classes whose flag is 0, yet to detect one is a false alarm."""
+
+
+_PROTOCOLS = {
+    "MOT16": Protocol(0.5),
+    "MOT17": Protocol(0.5),
+    "MOT20": Protocol(0.25, _VEHICLES_AND_OCCLUDERS - {6}),
+}
+
+
+@dataclass(frozen=True)
+class _Row:
+    place: str
+    frame: int
+    box: list[float]
+    counts: bool
+    class_number: float
+    """Negative where there is none. MOT15 has a position in the world here."""
+    visibility: float | None
 
 
 def is_mot(sheet: Spreadsheet) -> bool:
@@ -18,27 +46,77 @@ def is_mot(sheet: Spreadsheet) -> bool:
     return any(len(cells) >= 6 and all(map(NUMBER.fullmatch, cells[:2])) for _, cells in rows)
 
 
-def read_mot(sheet: Spreadsheet, photo_names: list[str]) -> list[Record]:
+def read_mot(sheet: Spreadsheet, images: Path) -> Annotations:
     """All frames from the first to the last row count as labelled."""
-    marks: dict[int, list[Mark]] = {}
-    for place, cells in dropwhile(lambda row: not NUMBER.fullmatch(row[1][0]), sheet.rows()):
-        if len(cells) < 6:
-            raise InputError(f"{place}: expected frame,id,left,top,width,height. Correct it.")
-        values = sheet.numbers([*cells[:6], *filter(None, cells[6:])], place).tolist()
-        frame, _, left, top, width, height, *rest = values
-        if frame < 1:
-            raise InputError(f"{place}: MOTChallenge counts frames from 1. Add 1 to each.")
-        in_frame = marks.setdefault(int(frame), [])
-        if not (len(rest) == 3 and rest[0] == 0 and rest[1] in _NOT_PEOPLE):
-            in_frame.append(Mark((left - 1, top - 1, width, height), ignored=rest[:1] == [0]))
+    lines = dropwhile(lambda row: not NUMBER.fullmatch(row[1][0]), sheet.rows())
+    rows = [_row(sheet, cells, place) for place, cells in lines]
     sheet.check_numbers()
+    protocol, names = _protocol(sheet.path), _class_names(rows, sheet.path)
+    marks: dict[int, list[Mark]] = {}
+    for row in rows:
+        marks.setdefault(row.frame, []).extend(_marks(row, names, protocol))
     first, last = min(marks), max(marks)
-    frames = number_frames(photo_names, last)
+    frames = number_frames([str(path.relative_to(images)) for path in list_images(images)], last)
     numbers = sorted(marks.keys() | {number for number in frames if first <= number <= last})
-    return [
+    records = [
         Record(frames.get(number, f"frame {number}"), marks.get(number, []), id=number)
         for number in numbers
     ]
+    return Annotations("MOTChallenge", records, list(names.values()))
+
+
+def _row(sheet: Spreadsheet, cells: list[str], place: str) -> _Row:
+    cells = [*cells[:6], *filter(None, cells[6:])]
+    if not 6 <= len(cells) <= 10:
+        raise InputError(
+            f"{place} has {len(cells)} values. MOTChallenge rows are frame,id,left,top,width,"
+            "height and up to four more; any other table needs a header. Correct it."
+        )
+    values = sheet.numbers(cells, place).tolist()
+    if values[0] < 1:
+        raise InputError(f"{place}: MOTChallenge counts frames from 1. Add 1 to each.")
+    visibility = values[8] if len(values) == 9 and values[8] >= 0 else None
+    if (visibility or 0) > 1:
+        raise InputError(f"{place}: the ninth value is a visibility from 0 to 1. Correct it.")
+    class_number = values[7] if len(values) > 7 else -1
+    return _Row(place, int(values[0]), values[2:6], values[6:7] != [0], class_number, visibility)
+
+
+def _class_names(rows: list[_Row], path: Path) -> dict[float, str]:
+    """From CVAT's labels.txt; else the numbers, if several classes count; else none."""
+    if any(row.class_number < 0 or row.class_number % 1 for row in rows):
+        return {}
+    if not (class_list := path.with_name("labels.txt")).is_file() or class_list == path:
+        numbers = sorted({row.class_number for row in rows if row.counts})
+        return {number: f"{number:g}" for number in numbers} if len(numbers) > 1 else {}
+    names: dict[float, str] = dict(enumerate((line for _, line in read_lines(class_list)), start=1))
+    for row in rows:
+        if row.class_number not in names:
+            raise InputError(
+                f"{row.place} has class {row.class_number:g}, which {class_list} does not name: "
+                f"it counts from 1 to {len(names)}. Correct one of the two."
+            )
+    return names
+
+
+def _marks(row: _Row, names: dict[float, str], protocol: Protocol) -> list[Mark]:
+    """The row's box, or none."""
+    label = names.get(row.class_number)
+    is_benchmark_class = not label and not row.counts and row.visibility is not None
+    if is_benchmark_class and row.class_number in protocol.background:
+        return []
+    is_hidden = row.visibility is not None and row.visibility < protocol.min_visibility
+    box, is_crowd = to_box(row.box, row.place), is_benchmark_class and row.class_number == _CROWD
+    return [Mark(box, Form.CORNER_FROM_1_AND_SIZE, label, is_hidden or not row.counts, is_crowd)]
+
+
+def _protocol(path: Path) -> Protocol:
+    """By the sequence's name, as in MOT17-04: in seqinfo.ini, or in the file's path."""
+    path = path.absolute()
+    about = path.parent.parent / "seqinfo.ini"
+    names = [about.read_text(errors="replace") if about.is_file() else "", *path.parts[:-6:-1]]
+    found = re.search("|".join(_PROTOCOLS), " ".join(names).upper())
+    return _PROTOCOLS[found[0]] if found else Protocol()
 
 
 def number_frames(names: list[str], last: int) -> dict[int, str]:

@@ -1,23 +1,28 @@
-"""Photos with their boxes, from any annotation format, in the one box convention."""
+"""Pairing photos with their annotations, whatever the format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from hoglab.data.annotations.matching import match_records
-from hoglab.data.annotations.recognise import read_records
+from hoglab.data.annotations import placing
+from hoglab.data.annotations.classes import ClassChoice, choose_classes
+from hoglab.data.annotations.matching import choose_photos, match_names
+from hoglab.data.annotations.recognise import read_annotations
 from hoglab.data.annotations.records import Box, Mark, Record
 from hoglab.data.files import list_images
 from hoglab.data.image_files import size_and_orientation
 from hoglab.data.inspection import inspect_images
-from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
-from hoglab.data.text import name_key
-from hoglab.errors import InputError, nearest_hint
+from hoglab.data.photos import LabelledPhotos, Photo
+from hoglab.errors import InputError
 
 Unlisted = Literal["skip", "empty"]
 """What a photo without annotations is: unlabelled and so left out, or free of objects."""
+LeftOut = list[tuple[str, str]]
+
+_UNLABELLED = "not in the annotations; if it holds no object, set `unlisted: empty`"
 
 
 def read_labelled_photos(
@@ -26,117 +31,73 @@ def read_labelled_photos(
     class_name: str | Sequence[str] | None = None,
     unlisted: Unlisted = "skip",
     may_be_empty: bool = False,
+    only: Iterable[str | Path] = (),
 ) -> LabelledPhotos:
     """Pair the photos in a folder with the annotations in a file or folder.
 
-    `class_name` chooses one class or several. By default all are read.
+    `class_name` chooses one class or several; by default all are read. `only` chooses photos, by
+    subfolders, by text files that list them, or by `boxes` itself, for those that it names.
     """
-    images, boxes = Path(images), Path(boxes)
-    paths = list_images(images)
-    if not paths:
+    images, boxes, choosers = Path(images), Path(boxes), list(map(Path, only))
+    if not (paths := list_images(images)):
         raise InputError(f"{images} holds no images. Check the path.")
-    format_name, records = read_records(boxes, [str(path.relative_to(images)) for path in paths])
+    lists = [path for path in choosers if path != boxes]
+    paths, left_out = choose_photos(paths, images, lists) if lists else (paths, [])
+    names = [class_name] if isinstance(class_name, str | int) else class_name or []
+    wanted = [str(name) for name in names]
+    annotations = read_annotations(boxes, images, paths, wanted)
+    records, choice = annotations.records, choose_classes(annotations, wanted, boxes)
+    labelled = LabelledPhotos(
+        [], left_out, annotations.format, choice.names, annotations.category_ids
+    )
     if may_be_empty and not records:
-        return LabelledPhotos(format=format_name)
-    matched = match_records(paths, images, records)
-    if not matched:
+        return labelled
+    if not (matched := match_names(paths, images, [record.name for record in records])):
         named = f"names photos such as '{records[0].name}'" if records else "names no photo"
         raise InputError(
-            f"{boxes} ({format_name}) {named}, and none of them is in {images}, which holds "
+            f"{boxes} ({labelled.format}) {named}, and none of them is in {images}, which holds "
             f"files such as '{paths[0].name}'. Check that `images` and `boxes` belong together."
         )
-    labelled = LabelledPhotos(format=format_name, classes=_classes_in(records, boxes))
-    classes = _choose_classes(labelled.classes, class_name or labelled.classes, boxes)
-    try:
-        for path in paths:
-            if path in matched:
-                _add_photo(labelled, path, records[matched[path]])
-            elif unlisted == "empty":
-                _add_photo(labelled, path, Record(path.name))
-            else:
-                reason = "not in the annotations; if it holds no object, set `unlisted: empty`"
-                labelled.left_out.append((str(path), reason))
-    except InputError:
-        inspect_images(paths)  # Names all unreadable files, not just the first.
-        raise
-    for number in sorted(set(range(len(records))) - set(matched.values())):
-        labelled.left_out.append((records[number].name, f"annotated, but not in {images}"))
+    all_are_small = placing.all_small(mark for record in records for mark in record.marks)
+    paths = [path for path in paths if path in matched or boxes not in choosers]
+    for path in paths:
+        if path not in matched and unlisted == "skip":
+            left_out.append((str(path), _UNLABELLED))
+            continue
+        record = records[matched[path]] if path in matched else Record(path.name)
+        are_fractions = placing.in_fractions(record, all_are_small, str(boxes))
+        try:
+            labelled.photos.append(_photo(path, record, choice, are_fractions, left_out))
+        except placing.WrongSizeError as error:
+            left_out.append((str(path), f"{error}; export its labels again"))
+        except InputError:
+            inspect_images(paths)  # Names all unreadable files, not just the first.
+            raise
     if not labelled.photos:
-        raise InputError("No photo can be used. {}: {}.".format(*labelled.left_out[0]))
-    return labelled.with_classes(classes)
+        faults = [entry for entry in left_out if entry[1] != _UNLABELLED]
+        raise InputError("No photo can be used. {}: {}.".format(*faults[-1]))
+    if not lists:  # Otherwise these are the other splits' photos.
+        absent = sorted(set(range(len(records))) - set(matched.values()))
+        left_out += [(records[index].name, f"annotated, but not in {images}") for index in absent]
+    return labelled
 
 
-def _classes_in(records: list[Record], boxes: Path) -> list[str]:
-    labels = sorted({mark.label for record in records for mark in record.marks if mark.label})
-    distinct = {name_key(label): label for label in labels}
-    classless = [record.name for record in records if not all(mark.label for mark in record.marks)]
-    if classless and len(distinct) > 1:
-        raise InputError(f"{boxes}: a box of '{classless[0]}' has no class. Give it one.")
-    return list(distinct.values()) or [UNNAMED_CLASS]
-
-
-def _choose_classes(found: list[str], wanted: str | Sequence[str], boxes: Path) -> list[str]:
-    """The wanted classes, as the annotations spell them."""
-    names = [wanted] if isinstance(wanted, str) else list(wanted)
-    if len(names) == len(found) == 1 and UNNAMED_CLASS in (*names, *found):
-        return names
-    spellings = {name_key(name): name for name in found}
-    for name in names:
-        if name_key(name) not in spellings:
-            raise InputError(f"{boxes} has no class '{name}'. {nearest_hint(name, found)}")
-    return [spellings[name_key(name)] for name in names]
-
-
-def _add_photo(labelled: LabelledPhotos, path: Path, record: Record) -> None:
+def _photo(
+    path: Path, record: Record, choice: ClassChoice, are_fractions: bool, left_out: LeftOut
+) -> Photo:
     size, orientation = size_and_orientation(path)
-    labelled_unturned = record.size != size and record.size == size[::-1] and orientation >= 5
-    if record.size not in (None, size) and not labelled_unturned:
-        sizes = "labelled at {:g}x{:g}, but is {}x{}".format(*record.size or (), *size)
-        labelled.left_out.append((str(path), f"{sizes}; export its labels again"))
-        return
-    label_of = {name_key(name): label for label, name in enumerate(labelled.classes)}
-    marks: dict[tuple[Box, int], Mark] = {}
-    for mark in record.marks:
-        label = label_of[name_key(mark.label)] if mark.label else 0
-        if mark.label_id is not None:
-            labelled.category_ids[labelled.classes[label]] = mark.label_id
-        box = _scaled(mark.box, size) if record.relative else mark.box
-        box = _turned(box, orientation, size) if labelled_unturned else box
-        if fault := "repeated" if (box, label) in marks else _fault(box, size):
+    placed = placing.place_boxes(record, size, orientation, are_fractions)
+    kept: dict[tuple[Box, int], Mark] = {}
+    for box, mark in zip(placed, record.marks, strict=True):
+        if (label := choice.label(mark)) is None:
+            continue
+        if fault := "repeated" if (box, label) in kept else placing.find_fault(box, size):
             place = "x {:g}, y {:g}, {:g}x{:g}".format(*box)
-            labelled.left_out.append((str(path), f"the box at {place} is {fault}"))
+            left_out.append((str(path), f"the box at {place} is {fault}"))
         else:
-            marks[box, label] = mark
-    boxes = np.array([box for box, _ in marks], float).reshape(-1, 4)
-    photo = Photo(path, size, boxes, id=record.id, labels=np.array([label for _, label in marks]))
-    ignored = np.array([mark.ignored for mark in marks.values()], bool)
-    photo = photo.ignore(ignored)
-    photo.is_crowd = np.array([mark.is_crowd for mark in marks.values()], bool)[ignored]
-    labelled.photos.append(photo)
-
-
-def _fault(box: Box, size: tuple[int, int]) -> str | None:
-    x, y, width, height = box
-    if width <= 0 or height <= 0:
-        return "empty"
-    if x >= size[0] or y >= size[1] or x + width <= 0 or y + height <= 0:
-        return "outside the photo"
-    return None
-
-
-def _scaled(box: Box, size: tuple[int, int]) -> Box:
-    # Rounding undoes the error of fractions that were written with six decimals.
-    x, y, width, height = (
-        round(share * side, 2) for share, side in zip(box, size * 2, strict=True)
-    )
-    return x, y, width, height
-
-
-def _turned(box: Box, orientation: int, upright_size: tuple[int, int]) -> Box:
-    """From the pixels as stored to the upright photo, for the orientations that swap the sides."""
-    y, x, height, width = box
-    if orientation in (6, 7):
-        x = upright_size[0] - x - width
-    if orientation in (7, 8):
-        y = upright_size[1] - y - height
-    return x, y, width, height
+            kept[box, label] = mark
+    boxes = np.array([box for box, _ in kept], float).reshape(-1, 4)
+    photo = Photo(path, size, boxes, id=record.id, labels=np.array([label for _, label in kept]))
+    is_crowd = np.array([mark.is_crowd for mark in kept.values()], bool)
+    ignored = is_crowd | np.array([mark.is_difficult for mark in kept.values()], bool)
+    return replace(photo.ignore(ignored), is_crowd=is_crowd[ignored])

@@ -1,51 +1,54 @@
 """Pascal VOC: an XML file for each photo. Corners are 1-based and inclusive."""
 
+import math
+from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException, ElementTree
-
-from hoglab.data.annotations.records import Mark, Record, from_corners, to_box
+from hoglab.data.annotations.records import (
+    Annotations,
+    Form,
+    Mark,
+    Record,
+    corners_around,
+    is_true,
+    to_box,
+    to_size,
+)
 from hoglab.data.text import to_number
 from hoglab.errors import InputError
 
-MAX_XML_BYTES = 16 * 2**20
 
-
-def read_voc(path: Path, name: str) -> Record:
+def read_voc(root: Element, path: Path, name: str) -> Annotations:
     """`name` comes from the XML file's own name, because `<filename>` is often wrong."""
-    root = _parse(path)
-    width, height = (
-        to_number(root.findtext(f"size/{side}", "").strip() or 0, f"{path}, <{side}>")
-        for side in ("width", "height")
-    )
-    marks = [_mark(element, path) for element in root.findall("object")]
-    return Record(name, marks, (width, height) if width and height else None)
+    size = to_size(_text(root, "size/width"), _text(root, "size/height"), f"{path}, <size>")
+    objects = [one for one in root.findall("object") if not is_true(_text(one, "deleted"))]
+    marks = [
+        replace(mark, label=_text(one, "name"), is_difficult=is_true(_text(one, "difficult")))
+        for one in objects
+        for mark in _shapes(one, path)
+    ]
+    return Annotations("Pascal VOC", [Record(name, marks, size)])
 
 
-def _parse(path: Path) -> Element:
-    if path.stat().st_size > MAX_XML_BYTES:
-        raise InputError(
-            f"{path} is over the limit of {MAX_XML_BYTES >> 20} MiB for one photo's XML. "
-            "Export the labels as Pascal VOC, a file for each photo."
-        )
-    try:
-        root = ElementTree.parse(path).getroot()
-    except DefusedXmlException as error:
-        raise InputError(f"{path} declares XML entities. Remove its <!DOCTYPE>.") from error
-    except (ParseError, ValueError, LookupError) as error:
-        raise InputError(f"{path} is not valid XML ({error}). Export it again.") from error
-    if root.tag != "annotation":
-        raise InputError(
-            f"{path} starts with <{root.tag}>, not <annotation>. Export the labels as Pascal VOC."
-        )
-    return root
+def _shapes(element: Element, path: Path) -> list[Mark]:
+    """Some tools put all boxes of a class into one <object>."""
+    if (turned := element.find("robndbox")) is not None:  # roLabelImg's.
+        place = f"{path}, <robndbox>"
+        values = to_box((_text(turned, tag) for tag in ("cx", "cy", "w", "h")), place)
+        degrees = math.degrees(to_number(_text(turned, "angle"), place))
+        return [Mark(values, Form.CENTRE_AND_SIZE, rotation=degrees)]
+    if boxes := [box for box in element.findall("bndbox") if "".join(box.itertext()).strip()]:
+        if any(to_number(_text(box, "angle") or 0, str(path)) for box in boxes):
+            raise InputError(f"{path}: an <angle> may be degrees or radians. Export upright boxes.")
+        # CVAT keeps the rotation among the attributes.
+        degrees = to_number(_text(element, "*/attribute[name='rotation']/value") or 0, str(path))
+        tags, place = ("xmin", "ymin", "xmax", "ymax"), f"{path}, <bndbox>"
+        corners = [to_box((_text(box, tag) for tag in tags), place) for box in boxes]
+        return [Mark(values, Form.CORNERS_FROM_1, rotation=degrees) for values in corners]
+    outline = [node.text for node in element.findall("polygon//*") if node.tag[0] in "xy"]
+    return [Mark(corners_around(outline, f"{path}, <polygon>"), Form.CORNERS)]
 
 
-def _mark(element: Element, path: Path) -> Mark:
-    corners = (element.findtext(f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax"))
-    return Mark(
-        from_corners(to_box(corners, f"{path}, <bndbox>"), origin=1),
-        label=element.findtext("name", "").strip(),
-        ignored=element.findtext("difficult", "").strip().lower() in ("1", "true"),
-    )
+def _text(element: Element, path: str) -> str:
+    return element.findtext(path, "").strip()
