@@ -40,7 +40,35 @@ _INRIA = "dataset/inria_person/PICTURES_LABELS"
 _PHOTOS = (".jpg", ".jpeg", ".png")
 _CAMPUS = "data/sequences/TUD-Campus"
 
+_AQUARIUM = {"train": 448, "valid": 127, "test": 63}
+
 PUBLIC_SETS = {
+    "bccd": PublicSet(
+        makers="BCCD, the Blood Cell Count and Detection data set: shenggan, from the photos and "
+        "boxes of cosmicad and akshaylamba",
+        terms="MIT licence: keep its copyright notice with any copy.",
+        repository="Shenggan/BCCD_Dataset",
+        commit="d272fb14cdff6e473fafeeeba32aba5f560e9e43",
+        parts=(
+            Part("BCCD/JPEGImages", "JPEGImages", 364, (".jpg",)),
+            Part("BCCD/Annotations", "Annotations", 364, (".xml",)),
+            Part("BCCD/ImageSets/Main", "ImageSets/Main", 4, (".txt",)),
+        ),
+    ),
+    "aquarium": PublicSet(
+        makers="Aquarium: Roboflow",
+        terms="CC BY 4.0: credit its makers.",
+        repository="Chandra0804/Underwater-Object-Detection-YOLO-V8",
+        commit="a54dbe6961dd8cea077fe673ef9e50f779a46afb",
+        parts=(
+            *(
+                Part(f"aquarium_pretrain/{split}/{kind}", f"{split}/{kind}", count, (suffix,))
+                for split, count in _AQUARIUM.items()
+                for kind, suffix in (("images", ".jpg"), ("labels", ".txt"))
+            ),
+            Part("aquarium_pretrain/data.yaml", "data.yaml"),
+        ),
+    ),
     "inria": PublicSet(
         makers="INRIA Person: Dalal and Triggs, CVPR 2005",
         terms=_RESEARCH,
