@@ -16,7 +16,7 @@ entry = start(snakemake)["entry"]
 detector = load(snakemake.input.model)
 annotate_footage(
     Path(entry["path"]),
-    find_clips([entry["path"]], entry["fps"]),
+    find_clips([entry["path"]], entry["fps"], detector.pixel_range),
     lambda image, frame: Detections.of(
         detector.detect(image, entry["threshold"], entry["min_size"]), detector.classes
     ),

@@ -29,6 +29,7 @@ postprocessors, detections = {}, {}
 scans = load_candidates(files.scans, job["names"], sets)[split]
 for (name, candidates), path in zip(scans.items(), files.detectors, strict=True):
     detector = replace(load(path), classes=classes, category_ids=validation.category_ids)
+    detector.pixel_range = photos[0].pixel_range
     floor = detector.scorer.floor_
     postprocessor = fit_postprocessor(candidates, photos, len(classes), protocol, floor, rate)
     save(

@@ -113,9 +113,9 @@ def detect(
     from hoglab.inference.writers import CountWriter, open_counts
 
     feet = check_band(feet) if feet else None
-    clips = find_clips(inputs)
-    destination = plan_copies(inputs, clips, out) if out else None
     detector = _load(model, "detect", threads)
+    clips = find_clips(inputs, pixel_range=detector.pixel_range)
+    destination = plan_copies(inputs, clips, out) if out else None
     writers = []
     if counts:
         file = click.get_current_context().with_resource(open_counts(counts, detector.classes))

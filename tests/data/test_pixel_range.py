@@ -1,16 +1,22 @@
 """Images that are deeper than 8 bits."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
 import tifffile
+from skimage.data import astronaut
 
+import hoglab
 from edited_copies import generated_photo
-from hoglab.data.images import as_image, read_image, to_grey
+from hoglab.data.images import as_image, read_image, resize, to_grey
 from hoglab.data.inspection import inspect_images
 from hoglab.data.pixel_range import PixelRange, extent_of, shared_range
+from hoglab.data.video import read_frames
+from hoglab.model_file import save
 
 THERMAL = Path(__file__).parent / "cases" / "thermal-16bit"
 RGB = cv2.normalize(generated_photo(0), None, 0, 255, cv2.NORM_MINMAX)
@@ -111,3 +117,27 @@ def test_files_that_differ_only_in_level_are_not_identical(tmp_path):
         cv2.imwrite(path, DEEP["thermal counts"] + 100 * offset)
     cold, warm = inspect_images(paths)
     assert cold.digest != warm.digest
+
+
+@pytest.mark.parametrize("layout", ["gray16le", "gray12le"])
+def test_deep_grey_video(layout, tmp_path):
+    with av.open(tmp_path / "thermal.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 25, width=200, height=150, pix_fmt=layout)
+        frame = av.VideoFrame.from_ndarray(GREY.astype(np.uint16) + 3000, layout)
+        container.mux([*stream.encode(frame), *stream.encode()])
+    ((_, load),) = read_frames(tmp_path / "thermal.mkv", PixelRange(3000, 3255))
+    assert np.array_equal(load()[:, :, 0], GREY)
+
+
+def test_a_detector_uses_its_stored_range_or_else_the_images_own(tmp_path):
+    detector, photo = hoglab.load("pedestrian"), to_grey(resize(astronaut(), (256, 256)))
+    photo[0, :2] = 0, 255
+    expected = detector.detect(photo, -np.inf)
+    assert len(expected)
+    twelve_bits = np.rint(photo * (4095 / 255)).astype(np.uint16)
+    assert np.array_equal(detector.detect(twelve_bits, -np.inf), expected)
+
+    save(replace(detector, pixel_range=PixelRange(7000, 7510)), tmp_path / "thermal.npz")
+    cv2.imwrite(tmp_path / "dim.png", photo.astype(np.uint16) // 2 * 2 + 7000)
+    found = hoglab.load(tmp_path / "thermal.npz").detect(tmp_path / "dim.png", -np.inf)
+    assert np.array_equal(found, detector.detect(photo // 2, -np.inf))

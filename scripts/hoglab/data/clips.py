@@ -9,6 +9,7 @@ from pathlib import Path
 from hoglab.arrays import Image
 from hoglab.data.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, is_video, list_files
 from hoglab.data.images import read_image
+from hoglab.data.pixel_range import PixelRange
 from hoglab.errors import InputError
 
 STILLS_FPS = 15.0
@@ -29,6 +30,7 @@ class Clip:
     """One video, or any number of images."""
     fps: float = STILLS_FPS
     """For images. A video has its own times."""
+    pixel_range: PixelRange | None = None
 
     @property
     def is_video(self) -> bool:
@@ -37,19 +39,22 @@ class Clip:
     def frames(self) -> Iterator[Frame]:
         if not self.is_video:
             for index, path in enumerate(self.paths):
-                yield Frame(path, index, index / self.fps, partial(read_image, path))
+                read = partial(read_image, path, self.pixel_range)
+                yield Frame(path, index, index / self.fps, read)
             return
         from hoglab.data.video import read_frames  # Loading FFmpeg would slow a single photo.
 
-        for index, (time, load) in enumerate(read_frames(self.paths[0])):
+        for index, (time, load) in enumerate(read_frames(self.paths[0], self.pixel_range)):
             yield Frame(self.paths[0], index, time, load)
 
 
-def find_clips(inputs: Iterable[str | Path], fps: float = STILLS_FPS) -> list[Clip]:
+def find_clips(
+    inputs: Iterable[str | Path], fps: float = STILLS_FPS, pixel_range: PixelRange | None = None
+) -> list[Clip]:
     """Each video is a clip, and so is each run of images that share a folder."""
     files = find_files(inputs, IMAGE_SUFFIXES | VIDEO_SUFFIXES, "images or videos")
     runs = groupby(files, lambda path: path if is_video(path) else path.parent)
-    return [Clip(list(paths), fps) for _, paths in runs]
+    return [Clip(list(paths), fps, pixel_range) for _, paths in runs]
 
 
 def find_files(inputs: Iterable[str | Path], suffixes: frozenset[str], what: str) -> list[Path]:

@@ -36,6 +36,10 @@ def as_range(saved: Sequence[float] | None) -> PixelRange | None:
     return None if saved is None else PixelRange(*saved)
 
 
+def is_sound(stored: PixelRange | None) -> bool:
+    return stored is None or stored.black < stored.white
+
+
 def range_for(pixels: Array, stored: PixelRange | None) -> PixelRange:
     """The stored range, unless there is none or these pixels were clearly scaled to 0..1 since."""
     if stored is None or (stored.white >= 255 and _is_normalised(pixels)):

@@ -15,7 +15,8 @@ from av.video.reformatter import VideoReformatter
 
 from hoglab.arrays import Image
 from hoglab.data.image_files import check_pixels, turn_upright
-from hoglab.data.images import SIGNATURE, resize, to_rgb
+from hoglab.data.images import SIGNATURE, as_image, resize, to_rgb
+from hoglab.data.pixel_range import PixelRange
 from hoglab.errors import InputError
 from hoglab.parallel import thread_count
 
@@ -28,12 +29,15 @@ _TICKS_A_SECOND = 90_000
 _PACKETS_BEFORE_A_JOIN = 3
 _ORIENTATIONS = ((1, 2, 4, 3), (5, 6, 8, 7))
 """EXIF's numbers: plain or transposed; then as it is, mirrored, upended, or both."""
+_DEEP_GREY = {f"gray{bits}{order}" for bits in (10, 12, 14, 16) for order in ("le", "be")}
 _converters = threading.local()
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 """Cameras write tags that are not UTF-8. PyAV 19 accepts them unasked, and has no such option."""
 
 
-def read_frames(path: Path) -> Iterator[tuple[float, Callable[[], Image]]]:
+def read_frames(
+    path: Path, pixel_range: PixelRange | None = None
+) -> Iterator[tuple[float, Callable[[], Image]]]:
     """Each frame's time in seconds, and a function that gives its upright RGB pixels.
 
     Colour conversion is left to that function, so that worker threads share it.
@@ -52,7 +56,7 @@ def read_frames(path: Path) -> Iterator[tuple[float, Callable[[], Image]]]:
                 offset = previous + float(interval) - time
             previous = time + offset
             orientation = orientation if index else _orientation(frame)
-            yield previous, partial(_to_image, frame, stretch, orientation)
+            yield previous, partial(_to_image, frame, stretch, orientation, pixel_range)
         if index < 0:
             raise EOFError("it holds no frames")
 
@@ -171,9 +175,16 @@ def _orientation(frame: Any) -> int:
     return _ORIENTATIONS[is_transposed][(across < 0) + 2 * (down < 0)]
 
 
-def _to_image(frame: Any, stretch: float, orientation: int) -> Image:
+def _to_image(
+    frame: Any, stretch: float, orientation: int, pixel_range: PixelRange | None
+) -> Image:
     if not hasattr(_converters, "own"):  # Setting one up costs more than a conversion.
         _converters.own = VideoReformatter()
     width = round(frame.width * stretch) if 0.25 < stretch < 4 else frame.width
-    pixels = _converters.own.reformat(frame, width, format="rgb24", threads=1).to_ndarray()
+    # Thermal and scientific cameras record deep grey. Deep colour is scaled to be looked at.
+    is_deep = frame.format.name in _DEEP_GREY
+    layout = frame.format.name if is_deep else "rgb24"
+    pixels = _converters.own.reformat(frame, width, format=layout, threads=1).to_ndarray()
+    if is_deep:
+        pixels = to_rgb(as_image(pixels, pixel_range))
     return np.ascontiguousarray(turn_upright(pixels, orientation))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hoglab.data.photos import LabelledPhotos, Photo
+from hoglab.data.pixel_range import as_range
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 
@@ -25,7 +26,8 @@ def load_training(path: str | Path) -> TrainingSet:
     saved = json.loads(Path(path).read_text())
     photos, crops = list(map(Photo.from_json, saved["photos"])), list(map(Path, saved["crops"]))
     shapes = [ObjectShape(**shape) for shape in saved["shapes"]]
-    return TrainingSet(photos, crops, shapes, saved["classes"], saved["upright"])
+    pixel_range = as_range(saved["pixel_range"])
+    return TrainingSet(photos, crops, shapes, saved["classes"], saved["upright"], pixel_range)
 
 
 def save_sets(path: str | Path, sets: Sets, digest: str) -> None:

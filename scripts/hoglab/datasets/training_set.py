@@ -9,6 +9,7 @@ import numpy as np
 from hoglab.arrays import Array
 from hoglab.data.boxes import anchors, overlaps, paired_overlaps, with_aspect
 from hoglab.data.photos import UNNAMED_CLASS, Photo
+from hoglab.data.pixel_range import PixelRange
 from hoglab.datasets.object_shape import ObjectShape, nearest_shape
 
 MIN_SIZE_SHARE = 0.6
@@ -29,6 +30,8 @@ class TrainingSet:
     classes: list[str] = field(default_factory=lambda: [UNNAMED_CLASS])
     upright: bool = True
     """False if objects may be upside down or on their side, which makes turned copies examples."""
+    pixel_range: PixelRange | None = None
+    """For reading deep crops. The photos carry it themselves."""
 
     @property
     def shape(self) -> ObjectShape:

@@ -16,6 +16,7 @@ from hoglab.data.clips import find_files
 from hoglab.data.files import IMAGE_SUFFIXES
 from hoglab.data.images import as_image, read_image
 from hoglab.data.photos import UNNAMED_CLASS
+from hoglab.data.pixel_range import PixelRange, is_sound
 from hoglab.detection.detections import Detections
 from hoglab.detection.nms import suppress
 from hoglab.detection.postprocessing import Postprocessor
@@ -40,6 +41,8 @@ class Detector(Component):
     min_size: Positive | None = None
     """The minimum object height to scan for, in pixels. By default each class has its own."""
     postprocessor: Postprocessor = field(default_factory=Postprocessor)
+    pixel_range: PixelRange | None = None
+    """What is black and white in deep images, if it was trained on any."""
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -79,12 +82,13 @@ class Detector(Component):
         min_size = self.min_size if min_size is None else min_size
         if min_size is not None and not 1 <= min_size < math.inf:
             raise InputError(f"min_size is {min_size}. Give an object height of 1 px or more.")
-        pixels = read_image(Path(image)) if _is_path(image) else as_image(image)
-        found = self.scorer.candidates(pixels, min_size, raw_threshold)
+        load = read_image if _is_path(image) else as_image
+        found = self.scorer.candidates(load(image, self.pixel_range), min_size, raw_threshold)
         return suppress(found, self.scorer.suppression, self.scorer.overlap)
 
     def check(self) -> None:
         count, postprocessor = len(self.classes), self.postprocessor
+        require(is_sound(self.pixel_range), "a rising pixel range")
         require(len(set(self.classes)) == count, "distinct classes")
         require(all(label < count for label, _ in self.scorer.sliding_windows()), "known classes")
         for values in (postprocessor.slopes, postprocessor.offsets, postprocessor.thresholds):

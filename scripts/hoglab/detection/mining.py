@@ -78,7 +78,7 @@ def first_windows(bank: WindowBank, training: TrainingSet) -> list[Windows]:
         objects, backgrounds, rivals = map(np.concatenate, zip(*parts, strict=True))
         if not len(backgrounds):
             raise InputError("The photos show no background. Add a folder of `negatives`.")
-        crops = _cut_crops(training.crops if member.label_ == 0 else [], member.window_)
+        crops = _cut_crops(training, member.window_) if member.label_ == 0 else []
         positives = _with_flips(np.concatenate([objects, *crops]), member.mirror, training.upright)
         windows.append(Windows(positives, [backgrounds, rivals]))
     return windows
@@ -140,17 +140,17 @@ def _negatives(
     return pyramid.cut(places), pyramid.cut(window.anchors(rivals))
 
 
-def _cut_crops(paths: Sequence[Path], window: Window) -> list[Array]:
+def _cut_crops(training: TrainingSet, window: Window) -> list[Array]:
     """The one window of each image, which the object fills.
 
     Its margin is a reflection: a smeared edge would tell positives from negatives at a glance.
     """
 
     def cut(path: Path) -> Array:
-        pyramid = Pyramid(read_image(path), window, min_size=1)
+        pyramid = Pyramid(read_image(path, training.pixel_range), window, min_size=1)
         return pyramid.cut(window.anchors(np.array([[0.0, 0, *pyramid.size]])), cv2.BORDER_REFLECT)
 
-    return list(ordered_map(cut, paths))
+    return list(ordered_map(cut, training.crops))
 
 
 def _transposed(photo: Photo) -> Photo:

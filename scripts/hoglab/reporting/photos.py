@@ -59,9 +59,9 @@ def show_photos(section: Section, training: dict[str, TrainingSet], sets: Sets, 
             sheet = draw_sheet(list(map(_with_boxes, some)), [p.path.name for p in some], side=240)
             caption = f"{name}: photos with their boxes in green, and ignored ones dashed."
             section.picture(f"samples{index}", sheet, caption, photo=True)
-    for paths in crops.values():
-        sheet = draw_sheet([read_image(path) for path in spread(paths, 36)], side=72)
-        section.picture("crops", sheet, "Training crops.")
+    for name, paths in crops.items():
+        shown = [read_image(path, training[name].pixel_range) for path in spread(paths, 36)]
+        section.picture("crops", draw_sheet(shown, side=72), "Training crops.")
 
 
 def _counts(name: str, photos: list[Photo]) -> dict[str, object]:

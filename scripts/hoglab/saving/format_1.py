@@ -123,7 +123,7 @@ def _detector(saved: Saved) -> None:
     scores = {"slopes": [1.0], "offsets": [0.0], "thresholds": [values.pop("threshold")]}
     labels = {"same_object": 0.5, "coinciding": []}
     values["postprocessor"] = Saved("detection/postprocessor", scores | labels)
-    values |= {"classes": [values.pop("label")], "category_ids": {}}
+    values |= {"classes": [values.pop("label")], "category_ids": {}, "pixel_range": None}
     if values["scorer"].name in ("detection/hog", "detection/antifaces"):
         values["scorer"].values |= {"label_": 0, "min_size_": values["min_size"]}
 

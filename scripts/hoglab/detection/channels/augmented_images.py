@@ -57,6 +57,7 @@ class AugmentedImages:
         self.shape, self.shadows, self.seed = training.shape, shadows, seed
         self.min_size = min(self.shape.min_size, finest_size)
         self.tiles = cut_up(training, self.min_size / self.shape.min_size, seed)
+        self.pixel_range = training.pixel_range
         self.backgrounds = [tile for tile in self.tiles if not len(tile.photo.boxes)]
         crops = [training.crops[at] for at in random.permutation(len(training.crops))]
         sheets = [crops[at : at + SHEET_SIDE**2] for at in range(0, len(crops), SHEET_SIDE**2)]
@@ -125,7 +126,8 @@ class AugmentedImages:
         boxes = []
         for place, path in enumerate(np.resize(np.array(crops, object), SHEET_SIDE**2)):
             corner = pitch * divmod(place, SHEET_SIDE) + random.integers(pitch - size + 1)
-            _paste(resize(form(read_image(path)), tuple(size.tolist())), sheet, corner, random)
+            crop = form(read_image(path, self.pixel_range))
+            _paste(resize(crop, tuple(size.tolist())), sheet, corner, random)
             boxes.append([*corner, *size])
         moved = resized(backdrop.photo, (columns, rows))
         ignored = np.vstack([moved.boxes, moved.ignored])
