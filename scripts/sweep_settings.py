@@ -32,7 +32,7 @@ def validator(feature: str) -> Validator:
 
 
 metric = deciding_metric(job["metric"], folds)
-sweep = Sweep(folds, validator, configured, job["classifier"], metric)
+sweep = Sweep(folds, validator, configured, job["classifier"], metric, job["extend_sweeps"])
 points = classifier_points(configured, job["sweep"]) + [Point(*p) for p in job["feature_points"]]
 winner, classifier, outcome = sweep.run(points)
 

@@ -39,7 +39,12 @@ def test_validation_equals_fitting_each_fold_afresh(classifier):
 def sweep(classifier, points, vectors=VECTORS, folds=FOLDS):
     features = {"plain": vectors, "better": vectors + 3 * LABELS[:, None].astype(np.float32)}
     runner = Sweep(
-        folds, lambda name: Validator(folds, features[name]), "plain", classifier.spec(), "error"
+        folds,
+        lambda name: Validator(folds, features[name]),
+        "plain",
+        classifier.spec(),
+        "error",
+        False,
     )
     return runner, runner.run(points)
 

@@ -1,5 +1,6 @@
 """Sweeps as curves: a figure for each setting, and a panel for each model."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hoglab.evaluation.outcome import higher_is_better
+from hoglab.evaluation.sweeps import COMBINED
 from hoglab.reporting.section import Section
 from hoglab.reporting.style import SPLIT_COLOURS, log_x, panels
 from hoglab.reporting.wording import METRIC_NAMES, figure_of, listed
@@ -16,6 +18,7 @@ LevelLines = dict[str, tuple[str, dict[str, float]]]
 
 CAPACITY = ("C", "K", "pca", "gamma")
 """Settings that fit the training data more tightly as they grow."""
+COMBINED_LABEL = "best values combined"
 
 
 def read_sweeps(models: list[str], files: list[str], tested: str) -> pd.DataFrame:
@@ -38,7 +41,8 @@ def show_sweeps(
     """`names` are what the user calls the splits."""
     names = names or {split: split for split in SPLIT_COLOURS}
     impossible = sweeps[sweeps.problem.notna()]
-    sweeps = sweeps[sweeps.value.notna()]
+    combined = sweeps[sweeps.value.notna() & (sweeps.setting == COMBINED)]
+    sweeps = sweeps[sweeps.value.notna() & (sweeps.setting != COMBINED)]
     rows = []
     for setting, of_setting in sweeps.groupby("setting", sort=False):
         metric = of_setting.metric.iloc[0]
@@ -48,7 +52,9 @@ def show_sweeps(
         for axes, (model, points) in zip(all_axes, by_model, strict=True):
             curves = _curves(points)
             best = higher_is_better(metric, curves).idxmax()
-            _draw_panel(axes, curves, best, metric, (levels or {}).get(model), names)
+            x = _place_points(axes, curves.index)
+            _draw_curves(axes, x, curves, best, metric, (levels or {}).get(model), names)
+            _draw_combined(axes, x, setting, combined[combined.model == model])
             axes.set(title=model, xlabel=setting)
             rows.append(
                 {"Model": model, "Setting": setting} | _best_cells(curves, best, metric, names)
@@ -59,13 +65,19 @@ def show_sweeps(
         named = {label: line for label, line in lines.items() if not label.startswith("_")}
         figure.legend(named.values(), named, loc="outside upper center", ncols=5)
         caption = f"{setting} swept, with all else as configured. Rings mark each curve's best."
+        if COMBINED_LABEL in named:
+            caption += " Stars mark the best values of several settings together, which won."
         section.figure(f"sweep-{setting}", figure, caption, table)
         if overfitting:
             section.finding(
                 f"Overfitting begins past {setting} = {listed(overfitting)}: from there, "
                 "validation gets worse while training does not."
             )
-    caption = "The best value on each curve. Only the validation column chooses anything."
+    rows += [_combined_row(model, own, names) for model, own in combined.groupby("model")]
+    caption = (
+        "The best value on each curve. Only the validation column chooses anything, and a tie "
+        "keeps the configured value."
+    )
     section.table(rows, caption, table)
     rows = [
         {"Model": row.model, "Point": f"{row.setting} = {row.point}", "Why": row.problem}
@@ -78,36 +90,66 @@ def _curves(points: pd.DataFrame) -> pd.DataFrame:
     """A row for each point, numbers in order, and a column for each split."""
     curves = points.pivot_table("value", "point", "split", sort=False)
     numbers = pd.to_numeric(curves.index, errors="coerce")
-    labels = [p if np.isnan(n) else f"{n:g}" for p, n in zip(curves.index, numbers, strict=True)]
-    return curves.set_axis(labels).iloc[np.argsort(numbers, kind="stable")]
+    return curves.rename(index=_label).iloc[np.argsort(numbers, kind="stable")]
 
 
-def _draw_panel(
+def _label(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value)
+    number = pd.to_numeric(text, errors="coerce")
+    return text if np.isnan(number) else f"{number:g}"
+
+
+def _place_points(axes: Any, labels: pd.Index) -> pd.Series:
+    """Set up the x axis. Gives each label's place on it."""
+    x = pd.to_numeric(labels, errors="coerce").to_numpy(float)
+    if np.isnan(x).any():
+        x = np.arange(len(labels))
+        axes.set_xticks(x, labels)
+    else:
+        if x[0] > 0 and x[-1] / x[0] >= 10 and np.ptp(np.diff(x)) > 0:
+            log_x(axes)
+        if len(x) <= 7 or (len(x) <= 12 and max(map(len, labels)) <= 2):
+            axes.set_xticks(x, labels)
+    return pd.Series(x, labels)
+
+
+def _draw_curves(
     axes: Any,
+    x: pd.Series,
     curves: pd.DataFrame,
     best: pd.Series,
     metric: str,
     level: tuple[str, dict[str, float]] | None,
     names: dict[str, str],
 ) -> None:
-    scale = 1 if metric == "auc" else 100
-    x = pd.to_numeric(curves.index, errors="coerce").to_numpy(float)
-    if np.isnan(x).any():
-        x = np.arange(len(curves))
-        axes.set_xticks(x, curves.index)
-    else:
-        if x[0] > 0 and x[-1] / x[0] >= 10 and np.ptp(np.diff(x)) > 0:
-            log_x(axes)
-        if len(x) <= 7 or (len(x) <= 12 and max(map(len, curves.index)) <= 2):
-            axes.set_xticks(x, curves.index)
+    scale = _scale(metric)
     for split in curves:
         colour, at = SPLIT_COLOURS[split], curves.index.get_loc(best[split])
         axes.plot(x, scale * curves[split], "o-", color=colour, markersize=3, label=names[split])
-        axes.plot(x[at], scale * curves[split].iloc[at], "o", color=colour, ms=9, mfc="none")
+        axes.plot(x.iloc[at], scale * curves[split].iloc[at], "o", color=colour, ms=9, mfc="none")
         if level and names[split] in level[1]:
             label = f"{level[0]}, {names[split]}"
             axes.axhline(scale * level[1][names[split]], color=colour, linestyle="--", label=label)
     axes.set_ylabel(METRIC_NAMES[metric] + ("" if metric == "auc" else " (%)"))
+
+
+def _draw_combined(axes: Any, x: pd.Series, setting: str, combined: pd.DataFrame) -> None:
+    for row in combined.itertuples():
+        if setting in (values := json.loads(row.point)):
+            place = x[_label(values[setting])], _scale(row.metric) * row.value
+            label = COMBINED_LABEL if row.split == "validation" else None
+            axes.plot(*place, "*", color=SPLIT_COLOURS[row.split], markersize=11, label=label)
+
+
+def _scale(metric: str) -> int:
+    return 1 if metric == "auc" else 100
+
+
+def _combined_row(model: str, combined: pd.DataFrame, names: dict[str, str]) -> dict[str, str]:
+    values = json.loads(combined.point.iloc[0])
+    curves = _curves(combined.assign(point=", ".join(map(_label, values.values()))))
+    cells = _best_cells(curves, curves.idxmax(), combined.metric.iloc[0], names)
+    return {"Model": model, "Setting": f"{', '.join(values)} combined"} | cells
 
 
 def _best_cells(

@@ -112,6 +112,8 @@ class ClassifyStudy(Study):
     """Precomputed region proposals, to detect in with the best model."""
     metric: Literal["error", "mean_class_accuracy", "auc"] | None = None
     """What choices are made by. By default `error` for two equal classes, else the accuracy."""
+    extend_sweeps: bool = True
+    """Whether a classifier's sweep gains up to 3 values while its best one lies at an edge."""
     positive: str | None = None
     """Of two classes, the one to detect. By default the one not named like `non-face`."""
     folds: Annotated[int, Ge(2), Le(20)] = 5
