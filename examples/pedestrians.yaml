@@ -46,6 +46,7 @@ studies:
     aspect: 0.41
     min_size: 100
     validation_share: 0.12
+    metric: miss_rate
     false_alarms: 1 # About nine in ten of those on the validation photos are unlabelled people.
     scorers:
       hog-svm:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -93,3 +95,18 @@ def test_a_bootstrap_sample_is_the_metric_of_repeated_photos():
     drawn = np.repeat(np.arange(30), repeats)
     expected = measure([found[at] for at in drawn], [photos[at] for at in drawn], Protocol())
     assert resample(found, photos, Protocol(), "ap")[0] == pytest.approx(expected["ap"])
+
+
+def test_a_difficult_object_excuses_only_detections_that_fit_it():
+    one = photo([[0, 0, 50, 50], [100, 100, 300, 300]]).ignore(np.array([False, True]))
+    inside, fitting = [[150, 150, 40, 40, 3], [250, 250, 40, 40, 2]], [100, 100, 300, 290, 4]
+    found = np.array([fitting, *inside, [0, 0, 50, 50, 1]], float)
+    assert measure([found], [one], Protocol())["ap"] == pytest.approx(1 / 3)
+
+
+def test_copies_in_a_group_do_not_narrow_the_interval():
+    found, photos = random_scene(0)
+    copies = [replace(one, group=f"clip {at}") for at, one in enumerate(photos)] * 5
+    alone = resample(found, photos, Protocol(), "ap")
+    assert resample(found * 5, copies, Protocol(), "ap") == pytest.approx(alone)
+    assert resample(found * 5, photos * 5, Protocol(), "ap").std() < 0.6 * alone.std()

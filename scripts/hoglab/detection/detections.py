@@ -9,6 +9,7 @@ import numpy as np
 from annotated_types import Ge
 
 from hoglab.arrays import Array, Boxes
+from hoglab.classifiers.calibration import probability
 from hoglab.data.boxes import labels_of
 
 Label = Annotated[int, Ge(0)]
@@ -46,7 +47,7 @@ class Detections:
     @property
     def probabilities(self) -> Array:
         """The scores, which are log-odds, from 0 to 1."""
-        return np.exp(-np.logaddexp(0, -self.scores))
+        return probability(self.scores)
 
     def counts(self) -> dict[str, int]:
         """How many there are of each class, zeros included."""

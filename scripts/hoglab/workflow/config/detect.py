@@ -99,10 +99,11 @@ class DetectStudy(Study):
     """Reshape every box to this width over height, to train and to match: 0.41 for pedestrians."""
     iou: Annotated[float, Gt(0), Lt(1)] = 0.5
     """The intersection over union with a true box that makes a hit."""
-    metric: Literal["miss_rate", "ap"] = "miss_rate"
+    metric: Literal["miss_rate", "ap"] = "ap"
     """What the best model is chosen by, on the validation photos."""
-    false_alarms: Positive = 0.1
-    """False alarms an image, on the validation photos, at which the default threshold is set."""
+    false_alarms: Positive | None = None
+    """False alarms an image, on the validation photos, at which to set the default threshold.
+    Without it, each class's threshold is that of its best F1 there."""
     validation_share: HeldOut = 0.2
     """The share of the training data that is held out to choose the model and its threshold."""
     test_share: HeldOut = 0.2
