@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from skimage.data import astronaut
+from skimage.data import camera
 
 import hoglab
 from edited_copies import generated_photo
@@ -130,7 +130,7 @@ def test_deep_grey_video(layout, tmp_path):
 
 
 def test_a_detector_uses_its_stored_range_or_else_the_images_own(tmp_path):
-    detector, photo = hoglab.load("pedestrian"), to_grey(resize(astronaut(), (256, 256)))
+    detector, photo = hoglab.load("pedestrian"), resize(camera(), (160, 160))
     photo[0, :2] = 0, 255
     expected = detector.detect(photo, -np.inf)
     assert len(expected)

@@ -65,7 +65,7 @@ def own_range(pixels: Array) -> PixelRange:
 
 
 def extent_of(pixels: Array) -> PixelRange:
-    """What one training image asks of the study's range: no hot pixel, but every small warm spot."""
+    """What a training image asks of the study's range: every small warm spot, but no hot pixel."""
     low, high = _without_outliers(_sample(pixels))
     peak = float(cv2.medianBlur(pixels.astype(np.float32), 5).max())
     is_saturated = peak in (2**15 - 1, 2**16 - 1)
