@@ -1,4 +1,4 @@
-"""Calibration, thresholds and the tables of a detector of several classes, on made-up candidates."""
+"""Calibration, thresholds and tables for several classes, on made-up candidates."""
 
 from dataclasses import replace
 

@@ -14,6 +14,7 @@ from hoglab.data.images import read_image, to_grey, to_rgb, write_image
 from hoglab.data.video import VideoWriter
 
 SCENE_SIZE = (256, 192)
+HEIGHTS = {"walker": (56, 120), "dog": (32, 46)}
 BACKDROPS = {
     "train": ("brick.png", "coffee.png", "grass.png", "rocket.jpg", "motorcycle_left.png"),
     "test": ("chelsea.png", "gravel.png", "ihc.png", "motorcycle_left.png"),
@@ -42,18 +43,22 @@ def generate(folder: Path) -> None:
 
 
 def write_walkers(folder: Path, split: str, count: int, rng: np.random.Generator) -> None:
+    """Two walkers and a dog in each photo. `SPLIT.csv` has the walkers' boxes alone."""
     backdrops = [to_rgb(read_image(_bundled(name))) for name in BACKDROPS[split]]
-    rows = [["image", "x", "y", "width", "height"]]
+    rows = [["image", "x", "y", "width", "height", "class"]]
     for index in range(count):
         scene = _street(backdrops[index % len(backdrops)], rng)
-        for lane in rng.choice(4, 2, replace=False):
-            height = rng.uniform(56, 120)
+        for lane, name in zip(rng.permutation(4), ["walker", "walker", "dog"], strict=False):
+            height = rng.uniform(*HEIGHTS[name])
             feet = np.array([32 + 64 * lane + rng.uniform(-6, 6), rng.uniform(height + 4, 188)])
-            box = _draw_walker(scene, feet, height, rng.uniform(0, 2 * np.pi), _outfit(rng))
-            rows.append([f"{index}.jpg", *(f"{value:.1f}" for value in box)])
+            draw = _draw_dog if name == "dog" else _draw_walker
+            box = draw(scene, feet, height, rng.uniform(0, 2 * np.pi), _outfit(rng))
+            rows.append([f"{index}.jpg", *(f"{value:.1f}" for value in box), name])
         _write(folder / split / f"{index}.jpg", _photographed(scene, rng))
-    with (folder / f"{split}.csv").open("w", newline="") as file:
-        csv.writer(file).writerows(rows)
+    walkers = [row for row in rows if row[-1] != "dog"]
+    for name, table in ((split, walkers), (f"{split}-with-dogs", rows)):
+        with (folder / f"{name}.csv").open("w", newline="") as file:
+            csv.writer(file).writerows(table)
 
 
 def _write_clip(path: Path, rng: np.random.Generator) -> None:
@@ -62,8 +67,9 @@ def _write_clip(path: Path, rng: np.random.Generator) -> None:
     with closing(VideoWriter(path)) as video:
         for frame in range(30):
             scene = street.copy()
-            _draw_walker(scene, np.array([225 - 3 * frame, 150]), 70, 0.6 * frame, outfits[1])
+            _draw_walker(scene, np.array([225 - 3 * frame, 130]), 70, 0.6 * frame, outfits[1])
             _draw_walker(scene, np.array([35 + 3 * frame, 180]), 100, 0.5 * frame, outfits[0])
+            _draw_dog(scene, np.array([100 + 4 * frame, 186]), 40, frame, outfits[0])
             video.write(_photographed(scene, rng), frame / 10)
 
 
@@ -100,10 +106,27 @@ def _draw_walker(scene: Image, feet: Array, height: float, phase: float, outfit:
         *(((0.09 * s, 0.79), (s * (0.13 - swing / 2), 0.48), 0.055, shirt) for s in (-1, 1)),
         ((0, 0.94), (0, 0.92), 0.12, skin),
     ]
+    return _draw_figure(scene, feet, height, 0.4, strokes)
+
+
+def _draw_dog(scene: Image, feet: Array, height: float, phase: float, outfit: Array) -> Array:
+    """Draw a dog that faces right, and give its box."""
+    coat, swing = outfit[0], 0.1 * np.sin(phase)
+    strokes = [
+        *(((x, 0.5), (x + s * swing, 0.05), 0.1, coat) for x in (-0.22, 0.4) for s in (-1, 1)),
+        ((-0.2, 0.55), (0.38, 0.55), 0.32, coat),
+        ((0.48, 0.62), (0.66, 0.88 + swing / 2), 0.07, coat),
+        ((-0.28, 0.62), (-0.4, 0.86), 0.26, coat),
+        ((-0.44, 0.85), (-0.62, 0.8), 0.14, coat),
+    ]
+    return _draw_figure(scene, feet, height, 1.4, strokes)
+
+
+def _draw_figure(scene: Image, feet: Array, height: float, aspect: float, strokes: list) -> Array:
     for start, end, thickness, colour in strokes:
         ends = feet - height * np.array([start, end])
         _stroke(scene, ends[0], ends[1], height * thickness, colour)
-    return np.array([feet[0] - 0.2 * height, feet[1] - height, 0.4 * height, height])
+    return np.array([feet[0] - aspect * height / 2, feet[1] - height, aspect * height, height])
 
 
 def _outfit(rng: np.random.Generator) -> Array:

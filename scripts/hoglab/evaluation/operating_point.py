@@ -45,11 +45,13 @@ def fit_postprocessor(
         fitted.slopes = (slopes * fitted.slopes).tolist()
         fitted.offsets = (slopes * fitted.offsets + offsets).tolist()
 
-    ranking, labels = ranked(fitted), np.arange(classes)
+    ranking = ranked(fitted)
     if false_alarms is None:
-        thresholds = [best_f1_threshold(Curve.of(ranking.of_class(label))) for label in labels]
+        thresholds = [
+            best_f1_threshold(Curve.of(ranking.of_class(label))) for label in range(classes)
+        ]
     else:
-        lowest = fitted.calibrated(np.full(classes, floor), labels).min()
+        lowest = fitted.calibrated(np.full(classes, floor), np.arange(classes)).min()
         thresholds = [Curve.of(ranking).threshold_for(false_alarms, lowest)] * classes
     return replace(fitted, thresholds=thresholds)
 
