@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 job = start(snakemake)
 files, output = snakemake.input, snakemake.output
 section = Section("Scorers", output.figures)
-scorers = (load(path).scorer for path in files.detectors)
-show_scorers(section, dict(zip(job["names"], scorers, strict=True)))
+show_scorers(section, dict(zip(job["names"], map(load, files.detectors), strict=True)))
 tunings = {Path(path).parent.name: json.loads(Path(path).read_text()) for path in files.tunings}
 show_tuning(section, tunings, output.sweeps, output.roc)
 section.save()

@@ -134,8 +134,5 @@ class WindowBank(Scorer):
     def sliding_windows(self) -> list[tuple[int, Window]]:
         return [window for member in self.members for window in member.sliding_windows()]
 
-    def figures(self) -> list[Figure]:
-        return self.members[0].figures()
-
     def check(self) -> None:
         require(len(set(map(type, self.members))) == 1, "members of one kind")

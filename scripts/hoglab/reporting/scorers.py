@@ -1,31 +1,38 @@
 """The report's section on a detect study's scorers: their windows, tuning and figures."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from hoglab.data.tables import write_table
-from hoglab.detection.scorer import Scorer
+from hoglab.detection.detector import Detector
+from hoglab.detection.window_scorer import WindowBank
+from hoglab.figures import Figure
 from hoglab.reporting.section import Section
 from hoglab.reporting.style import log_x, panels
 from hoglab.reporting.sweeps import show_sweeps
 from hoglab.reporting.wording import listed, percent
 
-MOST_EXHIBITED = 3
+MAX_ILLUSTRATED = 3
 """Of the scorers of one kind, figures are shown for this many, spread over the list."""
+MAX_CLASSES = 8
+"""And for this many of each one's classes."""
 
 
-def show_scorers(section: Section, scorers: dict[str, Scorer]) -> None:
+def show_scorers(section: Section, detectors: dict[str, Detector]) -> None:
     section.table(
-        (_summary(name, scorer) for name, scorer in scorers.items()),
-        "The scorers. Sizes are in pixels of a pyramid level.",
+        (row for name, detector in detectors.items() for row in _summary(name, detector)),
+        "The scorers, with a window for each shape. Sizes are in pixels of a pyramid level.",
     )
-    for kind in dict.fromkeys(map(type, scorers.values())):
-        names = [name for name, scorer in scorers.items() if type(scorer) is kind]
-        step = -(-len(names) // MOST_EXHIBITED)
+    for kind in dict.fromkeys(_kinds(detector)[0] for detector in detectors.values()):
+        names = [name for name, detector in detectors.items() if _kinds(detector)[0] == kind]
+        step = -(-len(names) // MAX_ILLUSTRATED)
         for name in names[::-step][::-1]:
-            for exhibit in scorers[name].figures():
-                section.exhibit(exhibit, name)
+            for figure in _figures(detectors[name]):
+                section.exhibit(figure, name)
 
 
 def show_tuning(
@@ -68,14 +75,39 @@ def show_tuning(
     )
 
 
-def _summary(name: str, scorer: Scorer) -> dict[str, Any]:
-    classifier = getattr(scorer, "classifier", None)
-    windows = [window for _, window in scorer.sliding_windows()]
-    return {
-        "Scorer": name,
-        "Kind": " + ".join(part.family_and_kind()[1] for part in (scorer, classifier) if part),
-        "Window": ", ".join("{}x{}".format(*window.size) for window in windows),
-        "Object in it": ", ".join("{:.0f}x{:.0f}".format(*one.object_size) for one in windows),
-        "Colour": "yes" if any(window.colour for window in windows) else "no",
-        "Mirrored positives": "yes" if scorer.mirror else "no",
-    }
+def _kinds(detector: Detector) -> list[str]:
+    """Of the scorer, then of its classifier if it has one."""
+    scorer = detector.scorer
+    scorer = scorer.members[0] if isinstance(scorer, WindowBank) else scorer
+    parts = filter(None, (scorer, getattr(scorer, "classifier", None)))
+    return [part.family_and_kind()[1] for part in parts]
+
+
+def _summary(name: str, detector: Detector) -> Iterator[dict[str, str]]:
+    """A row for each class that has windows of its own, or one for the whole scorer."""
+    by_class = defaultdict(list)
+    for label, window in detector.scorer.sliding_windows():
+        by_class[detector.classes[label]].append(window)
+    for label, windows in (by_class or {"all": []}).items():
+        yield {
+            "Scorer": name,
+            "Kind": " + ".join(_kinds(detector)),
+            **({"Class": label} if len(detector.classes) > 1 else {}),
+            "Window": ", ".join("{}x{}".format(*window.size) for window in windows),
+            "Object in it": ", ".join("{:.0f}x{:.0f}".format(*one.object_size) for one in windows),
+            "Colour": "no" if any(not window.colour for window in windows) else "yes",
+        }
+
+
+def _figures(detector: Detector) -> list[Figure]:
+    """Of a bank of window scorers, those of one shape of each class."""
+    if not isinstance(scorer := detector.scorer, WindowBank):
+        return scorer.figures()
+    members = list({member.label_: member for member in scorer.members}.items())
+    if len(detector.classes) == 1:
+        return members[0][1].figures()
+    return [
+        replace(one, name=f"{one.name}-{label}", caption=f"{detector.classes[label]}. {one.caption}")
+        for label, member in members[:MAX_CLASSES]
+        for one in member.figures()
+    ]
