@@ -25,7 +25,7 @@ rule fuse_models:
         mem_mb=memory(500, per_input=2),
         runtime=minutes(5),
     params:
-        job=job("fuse_models", members=members),
+        job=job("fuse_models", "metric", members=members, raw=lambda w: study(w).fusion.raw),
     script:
         "../scripts/fuse_models.py"
 

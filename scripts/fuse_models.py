@@ -2,10 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from _job import start
-from hoglab.classifiers.fusion import UNCALIBRATED, Fusion, are_alike, calibrate
+from hoglab.classifiers.fusion import Fusion
 from hoglab.datasets.folds import Folds
-from hoglab.evaluation.outcome import Outcome
+from hoglab.evaluation.calibrating import calibrate
+from hoglab.evaluation.outcome import Outcome, deciding_metric
 from hoglab.model_file import load, save
 
 if TYPE_CHECKING:
@@ -14,16 +17,15 @@ if TYPE_CHECKING:
 job = start(snakemake)
 folds = Folds.load(snakemake.input.samples)
 members = [load(file) for file in snakemake.input.models]
-decisions = [Outcome.load(file).decisions for file in snakemake.input.outcomes]
-
-alike = are_alike(members)
-labels = folds.labels[folds.rows("validation")]
-fusion = Fusion(
-    classes=folds.classes,
-    members=members,
-    rule=snakemake.wildcards.fusion,
-    calibrations=[UNCALIBRATED if alike else calibrate(d["validation"], labels) for d in decisions],
+outcomes = [Outcome.load(file) for file in snakemake.input.outcomes]
+train, validation = (
+    np.stack([outcome.raw[split] for outcome in outcomes], axis=1)
+    for split in ("train", "validation")
 )
+
+rule, metric = snakemake.wildcards.fusion, deciding_metric(job["metric"], folds)
+fusion = Fusion(classes=folds.classes, members=members, rule=rule, raw=job["raw"])
+decisions = {"validation": calibrate(fusion, validation, folds, metric)}
+decisions["train"] = fusion.log_odds(train)
 save(fusion, snakemake.output.model)
-fused = {split: fusion.fuse([member[split] for member in decisions]) for split in decisions[0]}
-Outcome(fused, {"members": job["members"], "calibrated": not alike}).save(snakemake.output.outcome)
+Outcome(decisions, {"members": job["members"], "raw": job["raw"]}).save(snakemake.output.outcome)

@@ -12,7 +12,7 @@ from hoglab.data.tables import write_table
 from hoglab.datasets.folds import Folds
 from hoglab.datasets.shards import shards_by_feature
 from hoglab.evaluation.outcome import Outcome, deciding_metric
-from hoglab.evaluation.testing import decide_model, measure_points
+from hoglab.evaluation.testing import measure_points
 from hoglab.evaluation.validation import FoldMatrix
 from hoglab.model_file import load
 
@@ -27,12 +27,15 @@ training = dict(zip(job["features"], shards_by_feature(files.vectors), strict=Tr
 testing = dict(zip(job["features"], shards_by_feature(files.test_vectors), strict=True))
 notes = {name: Outcome.load(f).notes for name, f in zip(job["models"], files.outcomes, strict=True)}
 
+raw: dict[str, Array] = {}
 decisions: dict[str, Array] = {}
-for name, file in zip(job["models"], files.models, strict=True):
+for name, model in zip(job["models"], map(load, files.models), strict=True):
     if members := notes[name].get("members"):
-        decisions[name] = load(file).fuse([decisions[member] for member in members])
+        decisions[name] = model.log_odds(np.stack([raw[member] for member in members], axis=1))
     else:
-        decisions[name] = decide_model(load(file), testing[notes[name]["feature"]].view())
+        vectors = testing[notes[name]["feature"]].view()
+        raw[name] = model.raw_decisions(vectors)
+        decisions[name] = model.log_odds(raw[name], vectors)
 np.savez(snakemake.output.decisions, *decisions.values())
 
 rows, metric = [], deciding_metric(job["metric"], folds)

@@ -18,7 +18,8 @@ folds = Folds.load(snakemake.input.samples)
 shards = Shards(snakemake.input.vectors)
 classifier = build("classifiers", job["classifier"])
 feature = load(snakemake.input.feature)[0]
-validator = Validator.of_shards(folds, feature, shards, *map(load, snakemake.input.pca))
+pca = map(load, snakemake.input.pca)
+validator = Validator.of_shards(folds, feature, shards, job["metric"], *pca)
 outcome = validator.run(classifier)
 
 model = ImageClassifier(

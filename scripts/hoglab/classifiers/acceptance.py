@@ -6,7 +6,7 @@ the configured scale less the one at which the sample would just be accepted.
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from annotated_types import Gt
@@ -24,6 +24,8 @@ class AcceptanceRule(Classifier):
 
     recall: Share = 0.95
     """The share of training positives that the thresholds let through."""
+
+    sets_threshold: ClassVar[bool] = True
 
     spreads_: Annotated[Array, Gt(0)] = fitted("reduced_width")
     scale_: float = fitted()

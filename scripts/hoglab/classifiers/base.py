@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from hoglab.features.pca import Pca
 from hoglab.figures import Figure
 
 CALIBRATION_FOLDS = 5
+NOT_CALIBRATED = "this model was saved without probabilities. Run its study again to get them."
 
 
 @dataclass(kw_only=True, eq=False)
@@ -29,9 +30,14 @@ class Classifier(Component):
     pca: Count | None = None
     """Principal components to keep before classifying; null keeps the vectors whole."""
 
+    sets_threshold: ClassVar[bool] = False
+    """Whether a setting places its threshold, which calibration must then leave alone."""
+
     classes_: Array = fitted()
     n_features_in_: Count = fitted()
     pca_: Pca | None = fitted(default=None)
+    calibrator_: Calibrator | None = fitted(default=None)
+    """A study fits it, on the decisions of its cross-validation."""
 
     def learn(self, vectors: Array, labels: Array) -> None:
         raise NotImplementedError
@@ -73,9 +79,14 @@ class Classifier(Component):
     def set_inputs(self, width: int, class_count: int, pca: Pca | None) -> None:
         """Record all that is fitted before `learn`."""
         self.n_features_in_, self.classes_, self.pca_ = width, np.arange(class_count), pca
+        self.calibrator_ = None
 
     def decisions(self, vectors: Array) -> Array:
         return self.decide(self.reduce(vectors))
+
+    def calibrated(self, decisions: Array) -> Array:
+        """As log-odds, if it has a calibrator."""
+        return self.calibrator_.log_odds(decisions) if self.calibrator_ else decisions
 
     def reduce(self, vectors: Array) -> Array:
         return self.pca_.transform(vectors) if self.pca_ else vectors
@@ -88,6 +99,8 @@ class Classifier(Component):
         require(self.classes_.ndim == 1 and len(self.classes_) >= 2, "two classes or more")
         require(bool(self.pca) == bool(self.pca_), "principal components where pca is set")
         require(not self.pca_ or len(self.pca_.mean_) == self.n_features_in_, "one width")
+        offsets = self.calibrator_.offsets_ if self.calibrator_ else self.classes_
+        require(len(offsets) == len(self.classes_), "an offset for each class")
 
     # scikit-learn's calls, with its names for the arguments.
 
@@ -114,15 +127,16 @@ class Classifier(Component):
         return self.decisions(validate_data(self, X, reset=False, dtype=[np.float64, np.float32]))
 
     def predict(self, X: Any) -> Array:
-        labels = winning_labels(self.decision_function(X))
+        labels = winning_labels(self.calibrated(self.decision_function(X)))
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Array:
-        """(N, classes). The first call cross-validates on the data of `fit`, to calibrate."""
+        """(N, classes). After `fit`, the first call cross-validates on its data to calibrate."""
         decisions = self.decision_function(X)
-        if not hasattr(self, "_training"):
-            raise InputError("this classifier is part of a model. Call that model's predict_proba.")
-        return probability(by_class(self._training.calibrator.log_odds(decisions)))
+        if not self.calibrator_ and not hasattr(self, "_training"):
+            raise InputError(NOT_CALIBRATED)
+        calibrator = self.calibrator_ or self._training.calibrator
+        return probability(by_class(calibrator.log_odds(decisions)))
 
     def score(self, X: Any, y: Any) -> float:
         """The accuracy."""

@@ -88,6 +88,11 @@ def by_class(decisions: Array) -> Array:
     return np.column_stack([-decisions, decisions]) if decisions.ndim == 1 else decisions
 
 
+def winning_values(decisions: Array) -> Array:
+    """The value in favour of each sample's winning class."""
+    return by_class(decisions).max(axis=1)
+
+
 def _lags(decisions: Array) -> Array:
     """(N, classes): how far each class is behind the winner, as a negative number."""
     decisions = decisions.astype(np.float64)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.classifiers.base import Classifier, reject_blanks, winning_labels
+from hoglab.classifiers.base import NOT_CALIBRATED, Classifier, reject_blanks, winning_labels
+from hoglab.classifiers.calibration import by_class, probability, winning_values
 from hoglab.component import Component, Count, require
 from hoglab.data.images import as_image, read_image
 from hoglab.data.samples import DecodedFiles, ImageFiles, VectorRows, limit_size
@@ -35,8 +36,13 @@ class Labeller(Component):
         """The models that it consists of."""
         raise NotImplementedError
 
+    @property
+    def is_calibrated(self) -> bool:
+        """True but for a model of format 1, which gives its classifier's own decision values."""
+        raise NotImplementedError
+
     def decide(self, batch: Sequence[Any]) -> Array:
-        """Decision values for samples that are checked and shrunk already."""
+        """`decision_function` for samples that are checked and shrunk already."""
         raise NotImplementedError
 
     def tables(self) -> dict[str, int]:
@@ -44,6 +50,7 @@ class Labeller(Component):
         return {k: width for model in self.models() for k, width in model.feature.tables().items()}
 
     def decision_function(self, images: Any) -> Array:
+        """Log-odds: (N,) for the second of two classes, and otherwise (N, classes)."""
         tables = self.tables()
         samples = _as_vectors(images, tables) if tables else _as_list(images)
         starts = range(0, len(samples), IMAGES_AT_ONCE)
@@ -57,9 +64,15 @@ class Labeller(Component):
         return self.predict_with_scores(images)[0]
 
     def predict_with_scores(self, images: Any) -> tuple[list[str], Array]:
-        """The class names, and the decision value in favour of each."""
+        """The class names, and the log-odds of each."""
         decisions = self.decision_function(images)
-        return [self.classes[label] for label in winning_labels(decisions)], confidence(decisions)
+        return [self.classes[label] for label in winning_labels(decisions)], winning_values(decisions)
+
+    def predict_proba(self, images: Any) -> Array:
+        """Probabilities: a row for each image, and a column for each of `classes`."""
+        if not self.is_calibrated:
+            raise InputError(NOT_CALIBRATED)
+        return probability(by_class(self.decision_function(images))).reshape(-1, len(self.classes))
 
 
 @dataclass(kw_only=True, eq=False)
@@ -71,18 +84,24 @@ class ImageClassifier(Labeller):
     def models(self) -> list["ImageClassifier"]:
         return [self]
 
+    @property
+    def is_calibrated(self) -> bool:
+        return self.classifier.calibrator_ is not None
+
     def decide(self, batch: Sequence[Any]) -> Array:
         vectors = self.feature.transform(batch)
+        return self.log_odds(self.raw_decisions(vectors), vectors)
+
+    def raw_decisions(self, vectors: Array) -> Array:
         return reject_blanks(self.classifier.decisions(vectors), self.feature.is_blank(vectors))
+
+    def log_odds(self, decisions: Array, vectors: Array) -> Array:
+        """An offset must not let a blank image in, so those are rejected once more."""
+        return reject_blanks(self.classifier.calibrated(decisions), self.feature.is_blank(vectors))
 
     def check(self) -> None:
         require(len(self.classes) == len(self.classifier.classes_), "a name for each class")
         require(self.feature.vector_length() in (None, self.classifier.n_features_in_), "one width")
-
-
-def confidence(decisions: Array) -> Array:
-    """The decision value in favour of the winning class."""
-    return np.abs(decisions) if decisions.ndim == 1 else decisions.max(axis=1)
 
 
 def _as_list(images: Any) -> list[Any]:

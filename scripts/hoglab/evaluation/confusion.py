@@ -1,10 +1,8 @@
-"""How often labels are right, and whether a difference is more than noise."""
+"""How often labels are right, class by class."""
 
 import numpy as np
 
 from hoglab.arrays import Array
-
-Z_95 = 1.959964
 
 
 def confusion_matrix(labels: Array, predicted: Array, classes: int) -> Array:
@@ -18,16 +16,8 @@ def mean_class_accuracy(confusion: Array) -> float:
     return float(np.mean(confusion.diagonal()[totals > 0] / totals[totals > 0]))
 
 
-def wilson_interval(wrong: int, total: int) -> tuple[float, float]:
-    """The 95% confidence interval of an error rate."""
-    centre = wrong + Z_95**2 / 2
-    reach = Z_95 * (wrong * (total - wrong) / total + Z_95**2 / 4) ** 0.5
-    return max(centre - reach, 0) / (total + Z_95**2), (centre + reach) / (total + Z_95**2)
-
-
-def mcnemar_p(first_right: Array, second_right: Array) -> float:
-    """The chance of so uneven a split of the disagreements, were the two models equally good."""
-    from scipy.special import bdtr
-
-    wins, losses = (first_right & ~second_right).sum(), (second_right & ~first_right).sum()
-    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+def precision_and_recall(confusion: Array) -> tuple[Array, Array, Array]:
+    """Each class's precision, recall and F1. NaN where there is nothing to divide by."""
+    hits, claimed, present = confusion.diagonal(), confusion.sum(axis=0), confusion.sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        return hits / claimed, hits / present, 2 * hits / (claimed + present)

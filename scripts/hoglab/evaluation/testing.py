@@ -1,7 +1,6 @@
-"""Running a classify study's finished models, and the points of its sweeps, on the test set."""
+"""Running the points of a classify study's sweeps on the test set."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier, reject_blanks
@@ -9,11 +8,6 @@ from hoglab.datasets.folds import Folds
 from hoglab.evaluation.outcome import measure
 from hoglab.evaluation.validation import FoldMatrix
 from hoglab.features.base import Feature
-
-
-def decide_model(model: Any, vectors: Array) -> Array:
-    """The decisions of an `ImageClassifier`, from the vectors that its feature gave."""
-    return reject_blanks(model.classifier.decisions(vectors), model.feature.is_blank(vectors))
 
 
 def measure_points(
@@ -25,5 +19,7 @@ def measure_points(
 ) -> Iterator[dict[str, float]]:
     """The test figures of a sweep's classifiers, which were all fitted on `training`."""
     blank = feature.is_blank(vectors)
-    for decisions in training.decide_unseen(classifiers, vectors):
-        yield measure(reject_blanks(decisions, blank), tests.labels, len(tests.classes))
+    decided = training.decide_unseen(classifiers, vectors)
+    for classifier, decisions in zip(classifiers, decided, strict=True):
+        log_odds = classifier.calibrated(reject_blanks(decisions, blank))
+        yield measure(reject_blanks(log_odds, blank), tests, "test")

@@ -8,11 +8,13 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.classifiers.base import Classifier, reject_blanks
+from hoglab.classifiers.calibration import Calibrator
 from hoglab.classifiers.pairwise import PairwiseClassifier
 from hoglab.datasets.folds import Folds
 from hoglab.datasets.shards import Shards, take_rows
 from hoglab.errors import InputError
-from hoglab.evaluation.outcome import Outcome
+from hoglab.evaluation.calibrating import calibrate
+from hoglab.evaluation.outcome import Outcome, deciding_metric
 from hoglab.features.base import Feature
 from hoglab.features.pca import Pca
 
@@ -104,8 +106,9 @@ class Validator:
         vectors: Callable[[int], Array] | None = None,
         pca: Pca | None = None,
         blank: Array | None = None,
+        metric: str | None = None,
     ) -> None:
-        self.folds = folds
+        self.folds, self.metric = folds, deciding_metric(metric, folds)
         self.blank = np.zeros(len(final), bool) if blank is None else blank
         self.final = FoldMatrix(final, folds, pca)
         self.by_fold = {
@@ -116,18 +119,26 @@ class Validator:
 
     @classmethod
     def of_shards(
-        cls, folds: Folds, feature: Feature, shards: Shards, pca: Pca | None = None
+        cls, folds: Folds, feature: Feature, shards: Shards, metric: str | None, pca: Pca | None = None
     ) -> "Validator":
         by_fold = (lambda fold: shards.view(fold + 1)) if shards.views > 1 else None
         final = shards.view()
-        return cls(folds, final, by_fold, pca, feature.is_blank(final))
+        return cls(folds, final, by_fold, pca, feature.is_blank(final), metric)
 
     def run(self, classifier: Classifier, whole: bool = True) -> Outcome:
-        """Validate a classifier, and leave it fitted on all the training rows."""
-        train = self.folds.rows("train")
-        held_out = self._held_out_decisions(classifier)
+        """Validate a classifier, and leave it calibrated, and fitted on all the training rows."""
+        train, validation = self.folds.rows("train"), self.folds.rows("validation")
+        raw = {"validation": self._held_out_decisions(classifier)}
         final = self.final.decide(classifier, None, train, whole)
-        decisions = {"train": reject_blanks(final, self.blank[train]), "validation": held_out}
+        raw["train"] = reject_blanks(final, self.blank[train])
+        classifier.calibrator_ = Calibrator()
+        held_out = calibrate(
+            classifier.calibrator_, raw["validation"], self.folds, self.metric, classifier.sets_threshold
+        )
+        decisions = {
+            "train": reject_blanks(classifier.calibrated(raw["train"]), self.blank[train]),
+            "validation": reject_blanks(held_out, self.blank[validation]),
+        }
         width = self.final.vectors.shape[1]
         reduced = classifier.pca or min(width, USUAL_PCA)
         notes = {
@@ -137,7 +148,7 @@ class Validator:
             "pca": classifier.pca or f"none; {reduced} for comparison",
             "reduced_parameters": classifier.free_parameters(reduced),
         }
-        return Outcome(decisions, notes)
+        return Outcome(decisions, notes, raw)
 
     def _held_out_decisions(self, classifier: Classifier) -> Array:
         """Kept, since a sweep's winner is run again to be saved."""

@@ -40,7 +40,7 @@ def tune(
     validator = Validator(folds, scorer.describe(sets))
     trial = Sweep(folds, lambda _: validator, "windows", scorer.classifier.spec(), "auc")
     _, classifier, outcome = trial.run(classifier_points("windows", sweep))
-    curve = roc_curve(outcome.decisions["validation"], labels[validates])[:2]
+    curve = roc_curve(outcome.raw["validation"], labels[validates])[:2]
     return {
         "classifier": classifier.spec(),
         "swept": {setting: classifier.spec().get(setting) for setting in sweep},

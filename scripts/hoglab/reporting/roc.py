@@ -48,8 +48,8 @@ def describe_fusion(section: Section, comparison: Comparison) -> None:
     winner, metric = comparison.best(fused), comparison.metric
     notes = comparison.outcomes[winner].notes
     member = comparison.best(notes["members"])
-    values = "values, calibrated on validation data," if notes["calibrated"] else "values"
-    section.text(f"Fusion joins the decision {values} of {listed(notes['members'])}.")
+    values = "raw decision values" if notes["raw"] else "calibrated log-odds"
+    section.text(f"Fusion joins the {values} of {listed(notes['members'])}.")
     shown = {m: figure_of(metric, comparison.metrics(m).get(metric)) for m in [*fused, member]}
     if metric not in comparison.metrics(winner):  # A test set of one class has no AUC.
         return

@@ -77,7 +77,7 @@ def _mixture(saved: Saved) -> None:
 def _set_inputs(saved: Saved, class_count: int, reduced_width: int) -> None:
     pca = saved.values["pca_"]
     width = len(pca.values["mean_"]) if pca else reduced_width
-    saved.values |= {"classes_": np.arange(class_count), "n_features_in_": width}
+    saved.values |= {"classes_": np.arange(class_count), "n_features_in_": width, "calibrator_": None}
 
 
 @upgrades("classifiers/svm")
@@ -106,6 +106,12 @@ def _densities(saved: Saved) -> None:
 @upgrades("classifiers/boosting")
 def _boosting(saved: Saved) -> None:
     _set_inputs(saved, max(len(saved.values["forests_"]), 2), len(saved.values["low_"]))
+
+
+@upgrades("classifiers/fusion")
+def _fusion(saved: Saved) -> None:
+    saved.values["rescalings_"] = saved.values.pop("calibrations")
+    saved.values |= {"raw": True, "member_calibrators_": [], "calibrator_": None}
 
 
 @upgrades("classifiers/sequential", "classifiers/vote")

@@ -86,7 +86,9 @@ class Fusion(Strict):
     members: Annotated[list[str], MinLen(2)]
     """Models as `feature/classifier`, or `feature/classifier.tuned` for the swept one."""
     rules: Annotated[list[Literal["mean", "max"]], MinLen(1)] = Field(["mean", "max"])
-    """How their decision values are joined."""
+    """How their calibrated log-odds are joined."""
+    raw: bool = False
+    """Whether to join their own decision values instead. That suits only members of one scale."""
 
 
 @dataclass
