@@ -28,7 +28,7 @@ studies:
     classifiers: # each runs on every feature, unless its `features` lists some
       svm: {C: 2, sweep: {C: [1e-3, 0.01, 0.1, 1, 10]}}
       gmm: {K: 2, pca: 20, features: [hog], sweep: {K: [1, 2, 3, 5], pca: [5, 10, 20, 40]}}
-    fusion: {members: [hog/svm, lrf/svm], rules: [mean, max]}
+    fusion: {members: [hog/svm, lrf/svm], rules: [mean, max], raw: true}
 
   - name: demo-textures
     task: classify

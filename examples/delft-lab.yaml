@@ -53,7 +53,7 @@ studies:
         K: 5
         pca: 20
         sweep: {K: [1, 2, 3, 4, 5, 6, 7], pca: [5, 10, 20, 30, 50, 100]}
-    fusion: {members: [hog/svm, lrf/svm], rules: [mean, max]}
+    fusion: {members: [hog/svm, lrf/svm], rules: [mean, max], raw: true}
 
   # The second data set trains the scorer for the video, whose region proposals come with their HOG.
   - name: delft-video

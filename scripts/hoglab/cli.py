@@ -155,24 +155,28 @@ def _output_writer(
 @main.command()
 @click.argument("model")
 @inputs_argument
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=1,
+    metavar="K",
+    help="Give each image's K likeliest labels, a row for each, best first.",
+)
 @threads_option
 @import_option
-def classify(model: str, inputs: tuple[Path, ...], threads: int | None) -> None:
+def classify(model: str, inputs: tuple[Path, ...], top: int, threads: int | None) -> None:
     """Label images, or all the images in folders.
 
-    MODEL is a classify study's model.npz. Standard output gets the rows image,label,score.
+    MODEL is a classify study's model.npz. Standard output gets the rows
+    image,label,score,probability. The score is the probability's log-odds.
     """
     from hoglab.data.clips import find_files
     from hoglab.data.files import IMAGE_SUFFIXES
-    from hoglab.data.tables import as_text
-    from hoglab.inference.classifying import classify_files
+    from hoglab.inference.classifying import classify_files, write_predictions
 
     paths = find_files(inputs, IMAGE_SUFFIXES, "images")
     classifier = _load(model, "classify", threads)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["image", "label", "score"])
-    for path, label, score in classify_files(classifier, paths):
-        writer.writerow([as_text(str(path)), as_text(label), f"{score:.6g}"])
+    write_predictions(classify_files(classifier, paths, top), sys.stdout)
 
 
 @main.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})

@@ -76,11 +76,11 @@ class Calibrator(Component):
         losers = odds.sum(axis=1, keepdims=True)
         log_odds = logits - np.log1p(losers - odds)
         log_odds[winners] = -np.log(np.maximum(losers[:, 0], np.finfo(float).tiny))
-        return log_odds
+        return log_odds.astype(np.float32)  # A study keeps these for every sample and model.
 
 
 def probability(log_odds: Array) -> Array:
-    return np.exp(-np.logaddexp(0, -log_odds))
+    return np.exp(-np.logaddexp(0, -log_odds, dtype=np.float64))
 
 
 def by_class(decisions: Array) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from hoglab.classifiers.calibration import by_class, probability
 from hoglab.data.images import read_image
-from hoglab.data.tables import as_text
+from hoglab.data.tables import as_text, from_text
 from hoglab.errors import InputError
 from hoglab.parallel import progress
 
@@ -53,6 +53,15 @@ def write_predictions(predictions: Iterable[Prediction], stream: TextIO) -> None
     for image, label, score, chance in predictions:
         shown = "" if chance is None else f"{chance:.6g}"
         writer.writerow([as_text(image), as_text(label), f"{score:.6g}", shown])
+
+
+def read_predictions(path: Path) -> list[Prediction]:
+    with path.open(encoding="utf-8", errors="surrogateescape", newline="") as table:
+        _, *rows = csv.reader(table)
+    return [
+        Prediction(from_text(image), from_text(label), float(score), float(p) if p else None)
+        for image, label, score, p in rows
+    ]
 
 
 def _is_readable(path: Path, faults: list[str]) -> bool:

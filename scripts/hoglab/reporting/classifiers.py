@@ -9,51 +9,64 @@ from hoglab.reporting.section import Section
 from hoglab.reporting.style import SPLIT_COLOURS, panels
 from hoglab.reporting.wording import METRIC_NAMES, against_noise, figure_of, listed, percent
 
+MAIN_SETTINGS = ("kernel", "C", "K", "k", "trees", "recall", "pca")
+
 
 def describe_best(section: Section, comparison: Comparison) -> None:
-    best, metric = comparison.best(), comparison.metric
-    test, validation = comparison.metrics(best), comparison.metrics(best, "validation")
+    best, metric, folds = comparison.best(), comparison.metric, comparison.folds
+    validation = comparison.metrics(best, "validation")
     changes = _changes(comparison.outcomes[best].notes)
     sentence = (
         f"The best model on validation is {best}{f' ({changes})' if changes else ''}, with a "
         f"validation {METRIC_NAMES[metric]} of {figure_of(metric, validation[metric])}."
     )
-    if test:
-        other = f"{METRIC_NAMES[metric]} is {figure_of(metric, test.get(metric))} and its "
-        sentence += (
-            f" On the test set its {other if metric != 'error' and metric in test else ''}error is "
-            f"{percent(test['error'])} (95% interval {_interval(test)})."
-        )
-    section.finding(sentence, headline=True)
+    if "test" not in folds.splits().values():
+        caveat = "There is no test set, and a figure that chose the model flatters it a little."
+        return section.finding(f"{sentence} {caveat}", headline=True)
+    section.finding(f"{sentence} {_test_result(comparison, 'its')}", headline=True)
     pair = best.partition(".")[0]
-    if test and (rivals := [m for m in comparison.outcomes if m.partition(".")[0] != pair]):
+    if rivals := [model for model in comparison.outcomes if model.partition(".")[0] != pair]:
         rival = comparison.best(rivals)
+        ours, theirs = (comparison.metrics(model)["error"] for model in (best, rival))
         section.finding(
-            f"The runner-up, {rival}, has a test error of "
-            f"{percent(comparison.metrics(rival)['error'])}. The difference is "
+            f"The runner-up on validation, {rival}, has {'a lower' if theirs < ours else 'an'} error "
+            f"of {percent(theirs)} on the {folds.names['test']} set. The difference is "
             f"{against_noise(comparison.p_value(best, rival))}.",
             headline=True,
         )
 
 
+def describe_given(section: Section, comparison: Comparison) -> None:
+    section.finding(_test_result(comparison, "the given model's"), headline=True)
+
+
+def _test_result(comparison: Comparison, whose: str) -> str:
+    metric, test = comparison.metric, comparison.metrics(comparison.best())
+    sentence = f"On the {comparison.folds.names['test']} set {whose} "
+    if metric != "error" and metric in test:
+        sentence += f"{METRIC_NAMES[metric]} is {figure_of(metric, test[metric])} and its "
+    return sentence + f"error is {percent(test['error'])} (95% interval {_interval(test)})."
+
+
 def show_merits(section: Section, comparison: Comparison, table: str) -> None:
     metric, name = comparison.metric, METRIC_NAMES[comparison.metric]
-    rows = []
-    for model, outcome in comparison.outcomes.items():
-        row = {"Model": model}
-        for split in SPLIT_COLOURS:
-            row[split.title()] = figure_of(metric, comparison.metrics(model, split).get(metric))
-        if test := comparison.metrics(model):
-            row["Test error, 95% interval"] = _interval(test)
-        rows.append(row | {"Tuned to": _changes(outcome.notes)})
+    splits = comparison.folds.splits()
+    rows = [
+        {"Model": model}
+        | {
+            title.capitalize(): figure_of(metric, comparison.metrics(model, split).get(metric))
+            for title, split in splits.items()
+        }
+        | {"Settings": _main_settings(outcome.notes), "Tuned to": _changes(outcome.notes)}
+        for model, outcome in comparison.outcomes.items()
+    ]
     caption = (
         f"The {name} of each model. One named .tuned has the best settings of its sweeps; "
         "the others are as configured."
     )
     section.table(rows, caption, table)
-    if not len(comparison.labels()):
-        return
 
+    names = comparison.folds.names
     models = list(comparison.outcomes)
     figure, (axes,) = panels(size=(7, 1.2 + 0.24 * len(models)))
     error, low, high = (
@@ -62,11 +75,12 @@ def show_merits(section: Section, comparison: Comparison, table: str) -> None:
     )
     validation = [100 * comparison.metrics(model, "validation")["error"] for model in models]
     reach = np.abs([error - low, high - error])
-    axes.errorbar(error, models, xerr=reach, fmt="o", color=SPLIT_COLOURS["test"], label="test")
-    axes.plot(validation, models, "d", color=SPLIT_COLOURS["validation"], label="validation")
+    axes.errorbar(error, models, xerr=reach, fmt="o", color=SPLIT_COLOURS["test"], label=names["test"])
+    if "test" in splits.values():
+        axes.plot(validation, models, "d", color=SPLIT_COLOURS["validation"], label=names["validation"])
     axes.set(xlabel="Error (%)", xlim=(0, None), ylim=(len(models) - 0.5, -0.5))
     figure.legend(loc="outside upper right", ncols=2)
-    section.figure("errors", figure, "Errors, with the test's 95% Wilson intervals.", table)
+    section.figure("errors", figure, f"Errors, with 95% intervals for the {names['test']} set.", table)
 
 
 def show_parameters(section: Section, comparison: Comparison) -> None:
@@ -109,6 +123,11 @@ def _changes(notes: dict[str, Any]) -> str:
     if "changes" not in notes:
         return ""
     return ", ".join(f"{key} = {value}" for key, value in notes["changes"].items()) or "no change"
+
+
+def _main_settings(notes: dict[str, Any]) -> str:
+    settings = notes.get("classifier", {}) if "changes" not in notes else {}
+    return ", ".join(f"{key} = {settings[key]}" for key in MAIN_SETTINGS if settings.get(key))
 
 
 def _interval(metrics: dict[str, float]) -> str:

@@ -4,67 +4,82 @@ import numpy as np
 
 from hoglab.arrays import Image
 from hoglab.classifiers.base import winning_labels
-from hoglab.classifiers.image_classifier import confidence
+from hoglab.classifiers.calibration import winning_values
 from hoglab.datasets.samples import Samples
 from hoglab.evaluation.comparison import Comparison
 from hoglab.reporting.matrix import MAX_LABELLED_CLASSES, draw_confusion
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import draw_sheet
-from hoglab.reporting.wording import percent
+from hoglab.reporting.wording import figure_of, percent
 
 EXAMPLES = 2
+WORST_CLASSES = 20
+
+
+def show_classes(section: Section, comparison: Comparison, table: str) -> None:
+    best, name = comparison.best(), comparison.folds.names["test"]
+    rows = comparison.class_rows(best)
+    caption = (
+        f"{best} on the {name} set. Precision is the share of its answers for a class that are "
+        "right, and recall the share of the class that it finds. F1 is their harmonic mean."
+    )
+    if len(rows) > MAX_LABELLED_CLASSES:
+        rows = sorted(rows, key=lambda row: row["f1"] if row["samples"] else 2)
+        caption += f" Of {len(rows)} classes, these are the {WORST_CLASSES} worst."
+        rows = rows[:WORST_CLASSES]
+    cells = [
+        {"Class": row["class"], "Samples": f"{row['samples']:,}"}
+        | {key.title(): figure_of(key, row[key]) for key in ("precision", "recall", "f1")}
+        for row in rows
+    ]
+    section.table(cells, caption, table)
 
 
 def show_confusion(section: Section, comparison: Comparison, table: str) -> None:
     best, classes = comparison.best(), comparison.folds.classes
     counts = comparison.confusion(best)
-    caption = f"{best} on the test set: counts, shaded by their share of the true class."
+    name = comparison.folds.names["test"]
+    caption = f"{best} on the {name} set: counts, shaded by their share of the true class."
     section.figure("confusion", draw_confusion(counts, classes), caption, table)
 
     mistakes = counts - np.diag(counts.diagonal())
     if len(classes) > 2 and mistakes.any():
         true, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
         section.finding(
-            f"The best model's commonest mistake is to take {classes[true]} for "
-            f"{classes[predicted]}: {mistakes.max()} of {counts[true].sum()} test samples."
+            f"The commonest mistake is to take {classes[true]} for "
+            f"{classes[predicted]}: {mistakes.max()} of {counts[true].sum()} {name} samples."
         )
 
 
 def show_examples(
-    section: Section, comparison: Comparison, samples: Samples, tests: Samples, table: str
+    section: Section, comparison: Comparison, sets: list[Samples], table: str
 ) -> None:
-    folds, best = comparison.folds, comparison.best()
+    """`sets` are the training samples, if there are any, and then the test samples."""
+    best, classes, tests = comparison.best(), comparison.folds.classes, sets[-1]
     decisions = comparison.outcomes[best].decisions["test"]
-    surest_first = np.argsort(-confidence(decisions), kind="stable")
-    rows, predicted = folds.rows("test")[surest_first], winning_labels(decisions)[surest_first]
-    truth, training = folds.labels[rows], folds.rows("train")
-    prediction_of = dict(zip(rows, predicted, strict=True))
-    tiles: list[Image | None] = []
-    labels = []
-    for label, name in enumerate(folds.classes[:MAX_LABELLED_CLASSES]):
+    surest_first = np.argsort(-winning_values(decisions), kind="stable")
+    truth, predicted = comparison.labels(), winning_labels(decisions)
+    cells: list[tuple[Image | None, str]] = []
+    for label, name in enumerate(classes[:MAX_LABELLED_CLASSES]):
         own, claimed = truth == label, predicted == label
-        kinds = {
-            "training": training[folds.labels[training] == label],
-            "true positive": rows[own & claimed],
-            "false positive": rows[~own & claimed],
-            "false negative": rows[own & ~claimed],
-        }
-        tiles.append(None)
-        labels.append(f"{name}\n{percent(claimed[own].mean()) if own.any() else 'not tested'}")
-        for kind, members in kinds.items():
-            for row in members[:EXAMPLES]:
-                detail = {
-                    "false positive": f"is {folds.classes[folds.labels[row]]}",
-                    "false negative": f"as {folds.classes[prediction_of.get(row, label)]}",
-                }
-                test_row = row - len(samples.sources)
-                tiles.append(samples.image(row) if test_row < 0 else tests.image(test_row))
-                labels.append(f"{kind}\n{detail.get(kind, '')}")
-            missing = EXAMPLES - len(members[:EXAMPLES])
-            tiles, labels = tiles + [None] * missing, labels + [""] * missing
-    caption = (
-        f"A row for each class, with {best}'s accuracy on it. False positives show their true "
-        "class, and false negatives the class predicted. The most confident come first."
-    )
-    sheet = draw_sheet(tiles, labels, 1 + 4 * EXAMPLES, side=100)
+        recall = percent(claimed[own].mean()) if own.any() else "not tested"
+        cells.append((None, f"{name}\n{recall}"))
+        for training in sets[:-1]:
+            rows = np.flatnonzero(training.folds.labels == label)[:EXAMPLES]
+            cells += _padded([(training.image(row), "training") for row in rows])
+        for kind, wording in (
+            (own & claimed, "right"),
+            (own & ~claimed, "missed:\ntaken for {predicted}"),
+            (~own & claimed, "wrongly included:\nis {truth}"),
+        ):
+            rows = surest_first[kind[surest_first]][:EXAMPLES]
+            names = ({"truth": classes[truth[r]], "predicted": classes[predicted[r]]} for r in rows)
+            cells += _padded(list(zip(map(tests.image, rows), map(wording.format_map, names), strict=True)))
+    tiles, labels = zip(*cells, strict=True)
+    sheet = draw_sheet(tiles, labels, 1 + (2 + len(sets)) * EXAMPLES, side=100)
+    caption = f"A row for each class, with {best}'s recall. Its most confident answers come first."
     section.picture("examples", sheet, caption, table, photo=True)
+
+
+def _padded(cells: list[tuple[Image, str]]) -> list[tuple[Image | None, str]]:
+    return [*cells, *[(None, "")] * (EXAMPLES - len(cells))]

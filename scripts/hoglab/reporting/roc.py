@@ -13,6 +13,7 @@ def show_roc(section: Section, comparison: Comparison, table: str, convention: s
     tuned = [model for model in comparison.outcomes if "." in model]
     fused = [model for model in comparison.outcomes if model.startswith("fusion/")]
     members = comparison.outcomes[fused[0]].notes["members"] if fused else []
+    tested = comparison.folds.names["test"]
     groups = {
         "configured": (configured, "the models as configured"),
         "tuned": (tuned, "the tuned models"),
@@ -20,7 +21,8 @@ def show_roc(section: Section, comparison: Comparison, table: str, convention: s
     }
     for name, (models, subject) in groups.items():
         if models:
-            caption = f"Test ROC curves of {subject}. The right panel spreads out the low rates."
+            caption = f"ROC curves of {subject}, on the {tested} set."
+            caption += " The second panel spreads out the low rates."
             section.figure(f"roc-{name}", _curves(comparison, models), caption, table)
     if convention == "antiface":
         figure, (axes,) = panels(size=(8, 4.4))
@@ -33,13 +35,19 @@ def show_roc(section: Section, comparison: Comparison, table: str, convention: s
         axes.set(xlabel=f"Share found ({positive})", ylabel="1 - share of the rest accepted")
         figure.legend(loc="outside right upper")
         section.figure("roc-antiface", figure, "The same in the Antiface convention.", table)
+    # A rate below one negative's share cannot be measured.
+    rates = [rate for rate in FALSE_RATES if rate * (comparison.labels() == 0).sum() >= 1]
     rows = [
         {"Model": model, "AUC": f"{metrics['auc']:.4f}"}
-        | {f"TPR at FPR {r:.1%}": percent(metrics[f"tpr_at_fpr_{r}"]) for r in FALSE_RATES}
+        | {f"TPR at FPR {r:.1%}": percent(metrics[f"tpr_at_fpr_{r}"]) for r in rates}
         for model in comparison.outcomes
         for metrics in [comparison.metrics(model)]
     ]
-    section.table(rows, "Test AUC, and true positive rates at fixed false positive rates.", table)
+    caption = (
+        f"On the {tested} set: the area under the curve (AUC), and the true positive rate (TPR) "
+        "at fixed false positive rates (FPR)."
+    )
+    section.table(rows, caption, table)
 
 
 def describe_fusion(section: Section, comparison: Comparison) -> None:
@@ -55,7 +63,8 @@ def describe_fusion(section: Section, comparison: Comparison) -> None:
         return
     others = [f"{shown[model]} for {model}" for model in shown if model != winner]
     section.finding(
-        f"Of the fusion rules, validation prefers {winner}. Its test {METRIC_NAMES[metric]} is "
+        f"Of the fusion rules, validation prefers {winner}. Its {METRIC_NAMES[metric]} on the "
+        f"{comparison.folds.names['test']} set is "
         f"{shown[winner]}, against {listed(others)}, the best member. The difference "
         f"in errors from that member is {against_noise(comparison.p_value(winner, member))}."
     )

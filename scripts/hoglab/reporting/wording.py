@@ -1,5 +1,6 @@
 """Numbers and lists as a sentence has them."""
 
+import math
 from collections.abc import Iterable
 
 METRIC_NAMES = {"error": "error", "mean_class_accuracy": "mean class accuracy", "auc": "AUC"}
@@ -10,7 +11,7 @@ def percent(fraction: float) -> str:
 
 
 def figure_of(metric: str, value: float | None) -> str:
-    if value is None:
+    if value is None or math.isnan(value):
         return "n/a"
     return f"{value:.3f}" if metric == "auc" else percent(value)
 

@@ -1,0 +1,18 @@
+"""The report's section on the unlabelled inputs of a classify study."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from _job import start
+from hoglab.inference.classifying import read_predictions
+from hoglab.reporting.labelling import show_labels
+from hoglab.reporting.section import Section
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+job = start(snakemake)
+section = Section("Unlabelled inputs", snakemake.output.figures)
+for name, table in zip(job["names"], snakemake.input.tables, strict=True):
+    show_labels(section, name, read_predictions(Path(table)), table)
+section.save()
