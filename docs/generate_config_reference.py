@@ -56,6 +56,7 @@ MODELS = {
     "`train` of a detect study": detect.TrainingData,
     "`validation` and `test` of a detect study": detect.Photos,
     "An entry of `apply`": apply.ApplyEntry,
+    "An entry of `apply` in a classify study": apply.Unlabelled,
 }
 FAMILIES = {"Features": "features", "Classifiers": "classifiers", "Scorers": "detection"}
 

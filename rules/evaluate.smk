@@ -1,5 +1,8 @@
 # Fusion, figures of merit, and the choice of a classify study's best model.
 
+TEST_DECISIONS = "<results>/{study}/work/test-decisions.npz"
+
+is_calibrated = lambda w: plan(w).is_calibrated
 members = lambda w: study(w).fusion.members
 tested_features = lambda w: plan(w).tested_features
 
@@ -43,7 +46,7 @@ rule choose_classifier:
     benchmark:
         "<results>/{study}/benchmarks/choose_classifier.tsv"
     wildcard_constraints:
-        study=studies("classify"),
+        study=studies("classify", when=is_trained),
     conda:
         ENVIRONMENT
     threads: 1
@@ -68,14 +71,14 @@ rule score_tests:
         vectors=each(VECTORS, feature=tested_features, shard=shards),
         test_vectors=each(TEST_VECTORS, feature=tested_features, shard=shards),
     output:
-        decisions="<results>/{study}/work/test-decisions.npz",
+        decisions=TEST_DECISIONS,
         sweeps=TEST_SWEEPS,
     log:
         "<results>/{study}/logs/score_tests.log",
     benchmark:
         "<results>/{study}/benchmarks/score_tests.tsv"
     wildcard_constraints:
-        study=studies("classify"),
+        study=studies("classify", when=is_trained),
     conda:
         ENVIRONMENT
     threads: THREADS
@@ -92,12 +95,14 @@ rule score_tests:
 
 rule compare_models:
     input:
-        samples=rules.load_samples.output.samples,
+        samples=each(rules.load_samples.output.samples, when=is_trained),
         test_samples=rules.load_test_samples.output.samples,
-        tested=rules.score_tests.output.decisions,
-        outcomes=each(OUTCOME, model=models),
+        tested=TEST_DECISIONS,
+        outcomes=each(OUTCOME, model=models, when=is_trained),
     output:
         metrics=METRICS,
+        classes="<results>/{study}/tables/classes.csv",
+        suspects="<results>/{study}/tables/mislabelled.csv",
         roc="<results>/{study}/tables/roc.csv",
         confusion="<results>/{study}/tables/confusion.csv",
         predictions="<results>/{study}/tables/predictions.csv",
@@ -114,7 +119,7 @@ rule compare_models:
         mem_mb=memory(600),
         runtime=minutes(5),
     params:
-        job=job("compare_models", "metric", models=models),
+        job=job("compare_models", "metric", models=models, is_calibrated=is_calibrated),
     script:
         "../scripts/compare_models.py"
 
@@ -123,7 +128,7 @@ rule draw_classifiers:
     input:
         samples=rules.load_samples.output.samples,
         test_samples=rules.load_test_samples.output.samples,
-        tested=rules.score_tests.output.decisions,
+        tested=TEST_DECISIONS,
         models=each(MODEL, model=models),
         outcomes=each(OUTCOME, model=models),
         vectors=each(VECTORS, feature=used_features, shard=shards),
@@ -150,10 +155,12 @@ rule draw_classifiers:
 
 rule draw_comparison:
     input:
-        samples=rules.load_samples.output.samples,
+        samples=each(rules.load_samples.output.samples, when=is_trained),
         test_samples=rules.load_test_samples.output.samples,
-        tested=rules.score_tests.output.decisions,
-        outcomes=each(OUTCOME, model=models),
+        tested=TEST_DECISIONS,
+        outcomes=each(OUTCOME, model=models, when=is_trained),
+        classes=rules.compare_models.output.classes,
+        suspects=rules.compare_models.output.suspects,
         roc=rules.compare_models.output.roc,
         confusion=rules.compare_models.output.confusion,
         predictions=rules.compare_models.output.predictions,
@@ -172,6 +179,6 @@ rule draw_comparison:
         mem_mb=memory(800),
         runtime=minutes(5),
     params:
-        job=job("draw_comparison", "metric", "roc_convention", models=models),
+        job=job("draw_comparison", "metric", "roc_convention", models=models, is_calibrated=is_calibrated),
     script:
         "../scripts/draw_comparison.py"

@@ -12,11 +12,12 @@ is_tested = lambda w: study(w).train or study(w).test
 # The folders of figures that make up a study's page, in reading order.
 sections = by_task(
     classify=[
-        rules.draw_samples.output.figures,
-        rules.draw_features.output.figures,
-        rules.draw_classifiers.output.figures,
+        each(rules.draw_samples.output.figures, when=is_tested),
+        each(rules.draw_features.output.figures, when=is_trained),
+        each(rules.draw_classifiers.output.figures, when=is_trained),
         each(rules.draw_sweeps.output.figures, when=swept_models),
-        rules.draw_comparison.output.figures,
+        each(rules.draw_comparison.output.figures, when=is_tested),
+        each(rules.draw_labels.output.figures, when=apply_names),
         each(rules.score_proposals.output.figures, when=has_proposals),
     ],
     detect=[
@@ -32,7 +33,8 @@ sections = by_task(
 results = by_task(
     classify=[
         BEST_MODEL,
-        METRICS,
+        each(*rules.compare_models.output, when=is_tested),
+        each(rules.apply_classifier.output.table, name=apply_names),
         each(*rules.score_proposals.output, when=has_proposals),
     ],
     detect=[

@@ -2,11 +2,11 @@
 
 STAGES = {
     "data": by_task(
-        classify=[rules.draw_samples.output.figures],
+        classify=[each(rules.draw_samples.output.figures, when=is_tested)],
         detect=[each(rules.draw_photos.output.figures, when=is_tested)],
     ),
     "features": by_task(classify=[each(VECTORS, feature=used_features, shard=shards)]),
-    "pca": by_task(classify=[rules.draw_features.output.figures]),
+    "pca": by_task(classify=[each(rules.draw_features.output.figures, when=is_trained)]),
     "train": by_task(
         classify=[each(MODEL, model=lambda w: plan(w).configured_models)],
         detect=[each(detector, scorer=models)],
@@ -16,7 +16,7 @@ STAGES = {
         detect=[each(rules.tune_scorer.output.tuning, scorer=tuned_scorers)],
     ),
     "evaluate": by_task(
-        classify=[BEST_MODEL, METRICS],
+        classify=[BEST_MODEL, each(METRICS, when=is_tested)],
         detect=[
             each(rules.draw_detectors.output.figures, when=is_tested),
             each(rules.draw_mistakes.output.figures, when=is_tested),

@@ -18,13 +18,13 @@ slurm-init-seconds-before-status-checks: 10
 # A study's last jobs take seconds each, so they wait in the queue once, together.
 # Every rule that reads their outputs is in the group too, or the group would wait for itself.
 groups:
-  - choose_classifier=report
   - compare_models=report
   - draw_classifiers=report
   - draw_comparison=report
   - draw_detectors=report
   - draw_features=report
   - draw_footage=report
+  - draw_labels=report
   - draw_mistakes=report
   - draw_photos=report
   - draw_samples=report
@@ -32,7 +32,6 @@ groups:
   - draw_sweeps=report
   - evaluate_detectors=report
   - export_false_alarms=report
-  - fuse_models=report
   - score_proposals=report
   - score_tests=report
   - write_report=report

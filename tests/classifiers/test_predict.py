@@ -5,7 +5,7 @@ import PIL.Image
 import pytest
 
 from hoglab.classifiers import image_classifier
-from hoglab.classifiers.fusion import UNCALIBRATED, Fusion
+from hoglab.classifiers.fusion import Fusion
 from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.classifiers.svm import Svm
 from hoglab.data.images import read_image
@@ -33,10 +33,10 @@ def fused_model(folder, features, **keys):
             ImageClassifier(classes=folds.classes, feature=feature, classifier=svm, max_side=320)
         )
         decisions.append(svm.decide(feature.transform(tests.images(tests.folds.rows("test")))))
-    calibrations = [UNCALIBRATED] * len(members)
-    fusion = Fusion(classes=folds.classes, members=members, rule="mean", calibrations=calibrations)
+    fusion = Fusion(classes=folds.classes, members=members, rule="mean", raw=True)
+    fusion.fit(np.stack(decisions, axis=1), tests.folds.labels, np.zeros(2), balanced=False)
     save(fusion, folder / "model.npz")
-    return load(folder / "model.npz"), tests, np.mean(decisions, axis=0)
+    return load(folder / "model.npz"), tests, fusion.calibrator_.scale_ * np.mean(decisions, axis=0)
 
 
 @pytest.fixture

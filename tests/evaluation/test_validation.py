@@ -31,7 +31,7 @@ def test_validation_equals_fitting_each_fold_afresh(classifier):
         model = replace(classifier).fit(VECTORS[seen], LABELS[seen])
         expected[held] = model.decision_function(VECTORS[held])
     validated = expected[FOLDS.rows("validation")]
-    np.testing.assert_allclose(outcome.decisions["validation"], validated, atol=0.02)
+    np.testing.assert_allclose(outcome.raw["validation"], validated, atol=0.02)
     saved = classifier.decision_function(VECTORS[FOLDS.rows("test")])
     np.testing.assert_allclose(saved, expected[FOLDS.rows("test")], atol=0.02)
 

@@ -32,15 +32,11 @@ class Footage(Strict):
         return (default if given else None) if isinstance(given, bool) else given
 
 
-class ApplyEntry(Footage):
+class Unlabelled(Strict):
     path: DataPath
-    """An image, a video or a folder of them. An entry may be just this path."""
+    """A file or a folder: of images, or for a detector of videos too. An entry may be just this."""
     name: Name | None = None
     """Names its results; by default the path's last part."""
-    min_size: Annotated[float, Ge(1)] | None = None
-    """The least object height in pixels; by default the model's own."""
-    frames: bool = True
-    """Whether to save each frame of a video as a picture too."""
     optional: bool = False
     """Whether to leave the entry out, with a notice, when its path is missing."""
 
@@ -50,7 +46,14 @@ class ApplyEntry(Footage):
         return {"path": given} if isinstance(given, str) else given
 
 
-def _with_names(entries: list[ApplyEntry]) -> list[ApplyEntry]:
+class ApplyEntry(Footage, Unlabelled):
+    min_size: Annotated[float, Ge(1)] | None = None
+    """The least object height in pixels; by default the model's own."""
+    frames: bool = True
+    """Whether to save each frame of a video as a picture too."""
+
+
+def _with_names(entries: list[Unlabelled]) -> list[Unlabelled]:
     entries = [entry for entry in entries if entry]
     check_distinct([entry.name for entry in entries if entry.name], "entries of `apply`")
     taken = {entry.name.lower() for entry in entries if entry.name}
@@ -64,6 +67,9 @@ def _with_names(entries: list[ApplyEntry]) -> list[ApplyEntry]:
 
 ApplyEntries = Annotated[
     list[Annotated[ApplyEntry, WrapValidator(unless_optional)]], AfterValidator(_with_names)
+]
+UnlabelledEntries = Annotated[
+    list[Annotated[Unlabelled, WrapValidator(unless_optional)]], AfterValidator(_with_names)
 ]
 
 
