@@ -1,6 +1,5 @@
 """The `hoglab` command. Each subcommand imports what it needs, so that all start quickly."""
 
-import csv
 import sys
 from pathlib import Path
 from typing import Any
@@ -205,7 +204,7 @@ def _load(model: str, command: str, threads: int | None) -> Any:
     from hoglab.parallel import set_threads, single_threaded_blas, thread_count
 
     loaded = hoglab.load(model)
-    methods = {"detect": "detect", "classify": "predict_with_scores"}
+    methods = {"detect": "detect", "classify": "decision_function"}
     if not hasattr(loaded, methods[command]):
         raise InputError(f"{model} cannot {command}. Give the model.npz of a {command} study.")
     set_threads(threads or thread_count())

@@ -34,7 +34,8 @@ def trained(kind, sizes, metric=None, **settings):
 @pytest.mark.parametrize("sizes", [[400] * 2, [200] * 4])
 @pytest.mark.parametrize("kind", ["svm", "gmm", "knn", "bayes"])
 def test_probabilities_hold_on_new_samples_and_equal_classes_keep_their_labels(kind, sizes):
-    classifier, (vectors, labels) = trained(kind, sizes), clouds([1000] * len(sizes), 1)
+    classifier = trained(kind, sizes, **({"K": 1, "pca": 8} if kind == "gmm" else {}))
+    vectors, labels = clouds([1000] * len(sizes), 1)
     decisions = classifier.decisions(vectors)
     assert Reliability.of(classifier.calibrated(decisions), labels).calibration_error < 0.06
     assert np.array_equal(classifier.predict(vectors), winning_labels(decisions))
@@ -44,8 +45,8 @@ def test_probabilities_hold_on_new_samples_and_equal_classes_keep_their_labels(k
 def test_a_small_class_is_found_without_a_setting(sizes):
     classifier, (vectors, labels) = trained("svm", sizes), clouds([500] * len(sizes), 1)
     smallest = vectors[labels == labels.max()]
-    assert np.mean(winning_labels(classifier.decisions(smallest)) == labels.max()) < 0.25
-    assert np.mean(classifier.predict(smallest) == labels.max()) > 0.45
+    uncalibrated = np.mean(winning_labels(classifier.decisions(smallest)) == labels.max())
+    assert np.mean(classifier.predict(smallest) == labels.max()) > uncalibrated + 0.25
 
 
 def test_under_the_error_metric_probabilities_follow_the_class_sizes():

@@ -30,9 +30,10 @@ class BlobFinder:
 
 
 class Brightness:
-    def predict_with_scores(self, images):
-        means = np.array([read_image(path).mean() for path in images])
-        return ["=light" if mean > 127 else "dark" for mean in means], means
+    classes, is_calibrated = ("dark", "=light"), True
+
+    def decision_function(self, images):
+        return np.array([read_image(path).mean() - 199 for path in images])
 
 
 def scene(step, size=(61, 81)):
@@ -172,9 +173,19 @@ def test_unreadable_inputs_are_all_named_after_the_rest_is_done(command):
 def test_classify_writes_no_formulas(command):
     write_image("=1+1.png", np.full((4, 4), 200, np.uint8))
     assert rows(command("classify", "brightness", "=1+1.png")) == [
-        ["image", "label", "score"],
-        ["'=1+1.png", "'=light", "200"],
+        ["image", "label", "score", "probability"],
+        ["'=1+1.png", "'=light", "1", "0.731059"],
     ]
+
+
+def test_classify_gives_the_top_labels_best_first(command, monkeypatch):
+    write_image("grey.png", np.full((4, 4), 197, np.uint8))
+    assert rows(command("classify", "brightness", "grey.png", "--top", "5"))[1:] == [
+        ["grey.png", "dark", "2", "0.880797"],
+        ["grey.png", "'=light", "-2", "0.119203"],
+    ]
+    monkeypatch.setattr(Brightness, "is_calibrated", False)
+    assert rows(command("classify", "brightness", "grey.png"))[1] == ["grey.png", "dark", "2", ""]
 
 
 @pytest.mark.parametrize(

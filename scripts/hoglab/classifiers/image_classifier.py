@@ -66,7 +66,9 @@ class Labeller(Component):
     def predict_with_scores(self, images: Any) -> tuple[list[str], Array]:
         """The class names, and the log-odds of each."""
         decisions = self.decision_function(images)
-        return [self.classes[label] for label in winning_labels(decisions)], winning_values(decisions)
+        return [self.classes[label] for label in winning_labels(decisions)], winning_values(
+            decisions
+        )
 
     def predict_proba(self, images: Any) -> Array:
         """Probabilities: a row for each image, and a column for each of `classes`."""

@@ -119,7 +119,12 @@ class Validator:
 
     @classmethod
     def of_shards(
-        cls, folds: Folds, feature: Feature, shards: Shards, metric: str | None, pca: Pca | None = None
+        cls,
+        folds: Folds,
+        feature: Feature,
+        shards: Shards,
+        metric: str | None,
+        pca: Pca | None = None,
     ) -> "Validator":
         by_fold = (lambda fold: shards.view(fold + 1)) if shards.views > 1 else None
         final = shards.view()
@@ -133,7 +138,11 @@ class Validator:
         raw["train"] = reject_blanks(final, self.blank[train])
         classifier.calibrator_ = Calibrator()
         held_out = calibrate(
-            classifier.calibrator_, raw["validation"], self.folds, self.metric, classifier.sets_threshold
+            classifier.calibrator_,
+            raw["validation"],
+            self.folds,
+            self.metric,
+            classifier.sets_threshold,
         )
         decisions = {
             "train": reject_blanks(classifier.calibrated(raw["train"]), self.blank[train]),

@@ -75,12 +75,18 @@ def show_merits(section: Section, comparison: Comparison, table: str) -> None:
     )
     validation = [100 * comparison.metrics(model, "validation")["error"] for model in models]
     reach = np.abs([error - low, high - error])
-    axes.errorbar(error, models, xerr=reach, fmt="o", color=SPLIT_COLOURS["test"], label=names["test"])
+    axes.errorbar(
+        error, models, xerr=reach, fmt="o", color=SPLIT_COLOURS["test"], label=names["test"]
+    )
     if "test" in splits.values():
-        axes.plot(validation, models, "d", color=SPLIT_COLOURS["validation"], label=names["validation"])
+        axes.plot(
+            validation, models, "d", color=SPLIT_COLOURS["validation"], label=names["validation"]
+        )
     axes.set(xlabel="Error (%)", xlim=(0, None), ylim=(len(models) - 0.5, -0.5))
     figure.legend(loc="outside upper right", ncols=2)
-    section.figure("errors", figure, f"Errors, with 95% intervals for the {names['test']} set.", table)
+    section.figure(
+        "errors", figure, f"Errors, with 95% intervals for the {names['test']} set.", table
+    )
 
 
 def show_parameters(section: Section, comparison: Comparison) -> None:

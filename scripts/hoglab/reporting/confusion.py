@@ -74,7 +74,9 @@ def show_examples(
         ):
             rows = surest_first[kind[surest_first]][:EXAMPLES]
             names = ({"truth": classes[truth[r]], "predicted": classes[predicted[r]]} for r in rows)
-            cells += _padded(list(zip(map(tests.image, rows), map(wording.format_map, names), strict=True)))
+            cells += _padded(
+                list(zip(map(tests.image, rows), map(wording.format_map, names), strict=True))
+            )
     tiles, labels = zip(*cells, strict=True)
     sheet = draw_sheet(tiles, labels, 1 + (2 + len(sets)) * EXAMPLES, side=100)
     caption = f"A row for each class, with {best}'s recall. Its most confident answers come first."

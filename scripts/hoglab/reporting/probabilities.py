@@ -18,7 +18,9 @@ def show_reliability(section: Section, comparison: Comparison, table: str) -> No
     best = comparison.best()
     figure, (curves, counts) = panels(2, size=(4.6, 3.9))
     curves.plot([0, 1], [0, 1], ":", color="#999999", label="perfect")
-    held_out = {name: split for name, split in comparison.folds.splits().items() if split != "train"}
+    held_out = {
+        name: split for name, split in comparison.folds.splits().items() if split != "train"
+    }
     for name, split in held_out.items():
         bins = Reliability.of(comparison.outcomes[best].decisions[split], comparison.labels(split))
         low, high = np.transpose(list(map(wilson_interval, bins.accuracies, bins.counts)))
@@ -57,7 +59,9 @@ def show_suspects(section: Section, comparison: Comparison, samples: Samples, ta
             f"{number}. {suspect.label}\nlooks like {suspect.predicted}"
             for number, suspect in enumerate(suspects, 1)
         ]
-        section.picture("mislabelled", draw_sheet(tiles, labels, 8, 120), caption, table, photo=True)
+        section.picture(
+            "mislabelled", draw_sheet(tiles, labels, 8, 120), caption, table, photo=True
+        )
         caption = "Their files."
     rows = [
         {

@@ -77,7 +77,11 @@ def _mixture(saved: Saved) -> None:
 def _set_inputs(saved: Saved, class_count: int, reduced_width: int) -> None:
     pca = saved.values["pca_"]
     width = len(pca.values["mean_"]) if pca else reduced_width
-    saved.values |= {"classes_": np.arange(class_count), "n_features_in_": width, "calibrator_": None}
+    saved.values |= {
+        "classes_": np.arange(class_count),
+        "n_features_in_": width,
+        "calibrator_": None,
+    }
 
 
 @upgrades("classifiers/svm")

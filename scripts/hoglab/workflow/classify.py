@@ -3,10 +3,11 @@
 from typing import Any
 
 from hoglab.component import Component
+from hoglab.model_file import load
 from hoglab.workflow.config.classify import ClassifyStudy
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.digests import digest
-from hoglab.workflow.plan import Plan
+from hoglab.workflow.plan import GIVEN, Plan
 
 
 class ClassifyPlan(Plan):
@@ -28,7 +29,9 @@ class ClassifyPlan(Plan):
         self.tested_features = [feature for features in swept for feature in features]
         """Those, and the variants that their sweeps try."""
         fused = [f"fusion/{rule}" for rule in study.fusion.rules] if study.fusion else []
-        self.models = study.models() + list(dict.fromkeys(fused))
+        self.models = study.models() + list(dict.fromkeys(fused)) or [GIVEN]
+        self.given_model = load(study.model) if study.model else None
+        self.is_calibrated = not self.given_model or self.given_model.is_calibrated
 
         others = {name: entry.compare_with for name, entry in study.classifiers.items()}
         self.level_lines = {f"{f}/{c}": f"{f}/{others[c]}" for f, c in pairs if others[c]}
@@ -36,6 +39,21 @@ class ClassifyPlan(Plan):
 
     def to_fit(self) -> list[Component]:
         return list(self.features.values())
+
+    def given(self) -> dict[str, Any] | None:
+        """What the test data must suit, if the study is given a finished model."""
+        if not (model := self.given_model):
+            return None
+        max_side = model.models()[0].max_side
+        return {"classes": model.classes, "max_side": max_side, "tables": model.tables()}
+
+    def components(self) -> list[Any]:
+        """A job that may load any model has these among its settings, for the code's digest."""
+        if self.given_model:
+            members = self.given_model.models()
+            return [part for member in members for part in (member.feature, member.classifier)]
+        classifiers = [entry.component for entry in self.study.classifiers.values()]
+        return [*self.features.values(), *classifiers]
 
     def vocabulary_of(self, feature: str) -> list[str]:
         """The name of the feature's vocabulary, if it has one."""

@@ -9,10 +9,7 @@ from hoglab.detection.window_scorer import WindowScorer
 from hoglab.model_file import load
 from hoglab.workflow.config.detect import DetectStudy
 from hoglab.workflow.config.paths import Places
-from hoglab.workflow.plan import Plan
-
-GIVEN = "model"
-"""The name of a finished model that a study is given."""
+from hoglab.workflow.plan import GIVEN, Plan
 
 
 class DetectPlan(Plan):

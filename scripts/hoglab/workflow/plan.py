@@ -7,6 +7,8 @@ from hoglab.component import Component
 from hoglab.workflow.config.paths import DEMO_FOLDER, Places
 from hoglab.workflow.config.study import Study
 
+GIVEN = "model"
+"""The name of a finished model that a study is given."""
 PLANS = {"classify": "ClassifyPlan", "detect": "DetectPlan"}
 """Each task's plan, which is in the module named after the task."""
 

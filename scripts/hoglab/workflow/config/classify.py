@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal, Self
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from hoglab.classifiers.image_classifier import Labeller
 from hoglab.component import Count, Size
 from hoglab.errors import InputError, nearest_hint
-from hoglab.workflow.config.apply import Proposals
+from hoglab.model_file import load
+from hoglab.workflow.config.apply import Proposals, UnlabelledEntries
 from hoglab.workflow.config.checks import (
     Name,
     Strict,
@@ -19,7 +21,7 @@ from hoglab.workflow.config.checks import (
     take,
 )
 from hoglab.workflow.config.components import Entry, checked_entry
-from hoglab.workflow.config.paths import DataPath
+from hoglab.workflow.config.paths import DataPath, Places
 from hoglab.workflow.config.sources import LabelledSet
 from hoglab.workflow.config.study import Study
 from hoglab.workflow.config.vectors import Matrices, VectorSource
@@ -37,6 +39,10 @@ DEFAULT_FEATURES: dict[str, Any] = {
 }
 DEFAULT_CLASSIFIERS = {"svm": {"C": 10, "balanced": True}}
 TUNED = ".tuned"
+TRAINING_KEYS = {
+    *("validation", "features", "classifiers", "fusion", "proposals", "positive", "folds"),
+    *("test_share", "max_side", "mirror", "augment", "validate_on"),
+}
 
 
 class Source(VectorSource, LabelledSet):
@@ -98,8 +104,12 @@ class ClassifierEntry(Entry):
 
 
 class ClassifyStudy(Study):
-    train: Source
+    train: Source | None = None
     """The samples to learn from."""
+    model: str = ""
+    """In place of `train`: the path of a saved classifier, only to test and to apply."""
+    apply: UnlabelledEntries = Field(default_factory=list)
+    """Unlabelled images and folders for the best model to label."""
     validation: Source | None = None
     """The samples to choose by. With it all of `train` trains; without, folds of it validate."""
     test: Source | None = None
@@ -132,6 +142,15 @@ class ClassifyStudy(Study):
     """`distorted` validates on such copies, for training data that is cleaner than real use."""
     roc_convention: Literal["usual", "antiface"] = "usual"
     """`antiface` also draws rejected negatives against found positives."""
+
+    @field_validator("model")
+    @classmethod
+    def _model_path(cls, given: str, info: ValidationInfo) -> str:
+        assert isinstance(info.context, Places)
+        path = info.context.resolve(given)
+        if not isinstance(load(path), Labeller):
+            raise InputError(f"{path} is not a classifier. Give the model.npz of a classify study.")
+        return path
 
     @field_validator("features", mode="before")
     @classmethod
@@ -187,6 +206,12 @@ class ClassifyStudy(Study):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if bool(self.train) == bool(self.model):
+            raise InputError("give either `train` or a finished `model`.")
+        if not self.train:
+            return self._with_finished_model()
+        if self.apply and self.train.vectors:
+            raise InputError("apply: a model on `vectors` cannot label images. Use it from Python.")
         if self.fusion:
             models = self.models()
             self.fusion.members = [choice(m, models, "fusion member") for m in self.fusion.members]
@@ -207,8 +232,18 @@ class ClassifyStudy(Study):
         self.name_sets([(key, getattr(self, key)) for key in ("train", "validation", "test")])
         return self
 
+    def _with_finished_model(self) -> Self:
+        if unused := sorted(self.model_fields_set & TRAINING_KEYS):
+            raise InputError(f"{unused[0]}: a finished `model` is not trained. Remove the key.")
+        if not self.test and not self.apply:
+            raise InputError("model: give it data, under `test` or `apply`.")
+        self.features, self.classifiers = {}, {}
+        self.name_sets([("test", self.test)])
+        return self
+
     def _match_training(self, key: str, source: Source) -> None:
         """Its vectors must be read just as the training ones are."""
+        assert self.train
         if set(source.vectors) != set(self.train.vectors):
             wanted = ", ".join(self.train.vectors)
             form = f"`vectors` for {wanted}" if wanted else "`images`"
