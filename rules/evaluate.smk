@@ -179,6 +179,12 @@ rule draw_comparison:
         mem_mb=memory(800),
         runtime=minutes(5),
     params:
-        job=job("draw_comparison", "metric", "roc_convention", models=models, is_calibrated=is_calibrated),
+        job=job(
+            "draw_comparison",
+            "metric",
+            "roc_convention",
+            models=models,
+            is_calibrated=is_calibrated,
+        ),
     script:
         "../scripts/draw_comparison.py"

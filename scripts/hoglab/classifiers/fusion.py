@@ -14,7 +14,7 @@ from hoglab.component import fitted, require
 
 @dataclass(kw_only=True, eq=False)
 class Fusion(Labeller):
-    """`decisions` are the members' raw ones, side by side: (N, members) or (N, members, classes)."""
+    """`decisions` are the members' own, side by side: (N, members) or (N, members, classes)."""
 
     members: list[ImageClassifier]
     rule: Literal["mean", "max"]

@@ -28,9 +28,10 @@ def describe_best(section: Section, comparison: Comparison) -> None:
     if rivals := [model for model in comparison.outcomes if model.partition(".")[0] != pair]:
         rival = comparison.best(rivals)
         ours, theirs = (comparison.metrics(model)["error"] for model in (best, rival))
+        verdict = "better" if theirs < ours else "worse" if theirs > ours else "as well"
         section.finding(
-            f"The runner-up on validation, {rival}, has {'a lower' if theirs < ours else 'an'} error "
-            f"of {percent(theirs)} on the {folds.names['test']} set. The difference is "
+            f"The runner-up on validation, {rival}, does {verdict} on the {folds.names['test']} "
+            f"set, with an error of {percent(theirs)}. The difference is "
             f"{against_noise(comparison.p_value(best, rival))}.",
             headline=True,
         )

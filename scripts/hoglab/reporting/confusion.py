@@ -69,16 +69,14 @@ def show_examples(
             cells += _padded([(training.image(row), "training") for row in rows])
         for kind, wording in (
             (own & claimed, "right"),
-            (own & ~claimed, "missed:\ntaken for {predicted}"),
-            (~own & claimed, "wrongly included:\nis {truth}"),
+            (own & ~claimed, "missed:\ntaken for {1}"),
+            (~own & claimed, "wrongly included:\nis {0}"),
         ):
             rows = surest_first[kind[surest_first]][:EXAMPLES]
-            names = ({"truth": classes[truth[r]], "predicted": classes[predicted[r]]} for r in rows)
-            cells += _padded(
-                list(zip(map(tests.image, rows), map(wording.format_map, names), strict=True))
-            )
-    tiles, labels = zip(*cells, strict=True)
-    sheet = draw_sheet(tiles, labels, 1 + (2 + len(sets)) * EXAMPLES, side=100)
+            labels = [wording.format(classes[truth[row]], classes[predicted[row]]) for row in rows]
+            cells += _padded(list(zip(map(tests.image, rows), labels, strict=True)))
+    tiles, texts = zip(*cells, strict=True)
+    sheet = draw_sheet(tiles, texts, 1 + (2 + len(sets)) * EXAMPLES, side=100)
     caption = f"A row for each class, with {best}'s recall. Its most confident answers come first."
     section.picture("examples", sheet, caption, table, photo=True)
 
