@@ -19,4 +19,4 @@ if job["test"]:
 else:
     tests = load_sets(Path(files.audit) / SET_ASIDE)
 save_sets(snakemake.output.test, tests, pixel_digest(paths_of(tests), audit))
-audit.save(Path(snakemake.output.audit))
+audit.save(Path(snakemake.output.audit), with_signatures=False)

@@ -1,20 +1,28 @@
 """The checks of a study's data, and the record of what went where and what was left out."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypeVar
 
-from hoglab.arrays import Image
+from hoglab.arrays import Array, Image
+from hoglab.data.files import IMAGE_SUFFIXES
 from hoglab.data.inspection import inspect_each
-from hoglab.datasets.groups import assign_groups, find_copies
+from hoglab.data.text import name_key
+from hoglab.datasets.duplicates import Signature, load_signatures, save_signatures
+from hoglab.datasets.feedback import crop_origins
+from hoglab.datasets.groups import assign_groups, by_group, find_copies
 from hoglab.datasets.items import Item
+from hoglab.datasets.splits import GAP, split
 from hoglab.errors import InputError
 
 Kept = TypeVar("Kept")
 LeftOut = list[tuple[str, str]]
 """A file and a reason, for each file or box that is not used."""
+
+_MAY_BE_ANOTHER_SETS = ("not in the ", "annotated, but not in ", "listed, but not in ")
+"""How the reasons begin that one set gives for another's files, if they share a folder or table."""
 
 
 @dataclass
@@ -23,56 +31,134 @@ class Audit:
 
     near_duplicates: float | None
     """As in the config. None means that only identical images count as copies."""
+    seed: int = 0
     items: list[Item] = field(default_factory=list)
     """All that is in use."""
     left_out: LeftOut = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """What the reader of the report should know about the splits."""
+    """What the reader of the report should know about the data."""
 
     def inspect(
         self, names: Mapping[Path, str], keep: Callable[[Path, Image], Kept]
     ) -> Iterator[tuple[Item, Kept]]:
         """Decode each named file once. Gives its item, and what `keep` makes of its pixels."""
-        for facts, kept in inspect_each(list(names), keep):
-            item = Item(str(facts.path), names[facts.path], facts.digest)
-            item.size, item.colour, item.thumbnail = facts.size, facts.colour, facts.thumbnail
-            yield item, kept
+
+        def sign_and_keep(path: Path, image: Image) -> tuple[Signature | None, Kept]:
+            return Signature.of(image, path) if self.near_duplicates else None, keep(path, image)
+
+        for facts, (signature, kept) in inspect_each(list(names), sign_and_keep):
+            looks = facts.size, facts.colour, facts.thumbnail, signature
+            yield Item(str(facts.path), names[facts.path], facts.digest, *looks), kept
 
     def leave_out(self, source: str | Path, reason: str) -> None:
         self.left_out.append((str(source), reason))
 
-    def assign(self, items: Sequence[Item], split: str) -> None:
+    def group(self, items: Sequence[Item]) -> None:
+        assign_groups(items, self.near_duplicates)
+
+    def split(self, items: Sequence[Item], shares: Sequence[float], purpose: str) -> Array:
+        """The part of each of these grouped items. Splits of different `purpose` are unrelated."""
+        parts = split(items, shares, f"{self.seed} {purpose}", bool(self.near_duplicates))
+        for item, part in zip(items, parts, strict=True):
+            if part == GAP:
+                self.leave_out(item.source, "a frame in the gap where its clip is cut")
+        return parts
+
+    def hold_out(
+        self, items: Sequence[Item], share: float, name: str
+    ) -> tuple[list[Item], list[Item]]:
+        """The items that stay, and those that are now the set of this name."""
+        parts = list(zip(items, self.split(items, [1 - share, share], name), strict=True))
+        kept, held = ([item for item, part in parts if part == side] for side in (0, 1))
+        self.assign(held, name)
+        return kept, held
+
+    def assign(self, items: Sequence[Item], name: str) -> None:
         for item in items:
-            item.split, item.group = split, item.group or item.source
+            item.split, item.group = name, item.group or item.source
         self.items += items
 
-    def admit(self, items: Sequence[Item], earlier: Sequence[Item], split: str) -> list[Item]:
-        """Take in a given validation or test set, less its copies of `earlier` items."""
-        originals = find_copies(items, earlier)
-        for item, original in originals.items():
-            self.leave_out(
-                item.source, f"a copy of a sample in {original.split}: {original.source}"
-            )
-        if len(originals) == len(items):
-            item, original = next(iter(originals.items()))
+    def admit(self, items: Sequence[Item], earlier: Sequence[Item], name: str) -> list[Item]:
+        """Take in a given validation or test set, less what the `earlier` items already show."""
+        reasons = {
+            item: f"a copy of a sample in {original.split}: {original.source}"
+            for item, original in find_copies(items, earlier, bool(self.near_duplicates)).items()
+        }
+        crops = [item for item in earlier if item.is_crop]
+        for crop, photo in self.trace(crops, [item for item in items if item not in reasons]):
+            reasons[photo] = f"a crop in {crop.split} was cut from it: {crop.source}"
+        self.left_out += [(item.source, reason) for item, reason in reasons.items()]
+        if len(reasons) == len(items):
             raise InputError(
-                f"{split}: every sample is a copy of one in {original.split}, as {item.source} is "
-                f"of {original.source}, so it would measure nothing. Point it at other data, or "
-                "remove it to have a share of the training data set aside."
+                f"{name}: this set would measure nothing, as it holds only copies of what models "
+                f"learn from or are chosen by. For one, {items[0].source}: {reasons[items[0]]}. "
+                "Point it at other data, or remove it to have a share of `train` set aside."
             )
-        admitted = [item for item in items if item not in originals]
-        assign_groups(admitted, self.near_duplicates)
-        self.assign(admitted, split)
+        admitted = [item for item in items if item not in reasons]
+        self.group(admitted)
+        self.assign(admitted, name)
         return admitted
 
-    def save(self, folder: Path) -> None:
+    def trace(self, crops: Sequence[Item], photos: Sequence[Item]) -> list[tuple[Item, Item]]:
+        """Pairs of a crop and a photo that it was cut from."""
+        return crop_origins(crops, photos, bool(self.near_duplicates))
+
+    def note_missing_test(self, validation: str) -> None:
+        self.notes.append(
+            f"There is no test set. The figures are those of {validation}, which also made every "
+            "choice, so they are somewhat optimistic."
+        )
+
+    def unused(self) -> LeftOut:
+        """What was left out, apart from the files that one set passed over and another has."""
+        passed_over = {entry for entry in self.left_out if entry[1].startswith(_MAY_BE_ANOTHER_SETS)}
+        read = {item.source for item in self.items}
+        read |= {entry[0] for entry in self.left_out if entry not in passed_over}
+        stems = {_stem(source) for source in read}
+
+        def is_another_sets(file: str, reason: str) -> bool:
+            return file in read if reason.startswith("not in") else _stem(file) in stems
+
+        entries = dict.fromkeys(self.left_out)
+        return [entry for entry in entries if not (entry in passed_over and is_another_sets(*entry))]
+
+    def save(self, folder: Path, with_signatures: bool = True) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        items = [vars(item) | {"thumbnail": None} for item in self.items]
+        signatures = [item.signature for item in self.items if item.signature and with_signatures]
+        save_signatures(signatures, folder / "signatures.npz")
+        items = [
+            vars(item) | {"thumbnail": None, "signature": with_signatures and bool(item.signature)}
+            for item in self.items
+        ]
         (folder / "audit.json").write_text(json.dumps(vars(self) | {"items": items}))
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         saved = json.loads((Path(folder) / "audit.json").read_text())
-        saved["items"] = [Item(**fields) for fields in saved["items"]]
-        saved["left_out"] = list(map(tuple, saved["left_out"]))
-        return cls(**saved)
+        signatures = iter(load_signatures(Path(folder) / "signatures.npz"))
+        saved["items"] = [
+            Item(**fields | {"signature": next(signatures) if fields["signature"] else None})
+            for fields in saved["items"]
+        ]
+        return cls(**saved | {"left_out": list(map(tuple, saved["left_out"]))})
+
+
+def explain_groups(items: Iterable[Item]) -> str:
+    """For an error: why these items are fewer than they look. Empty if none are grouped."""
+    groups = by_group(items)
+    if len(largest := max(groups, key=len, default=[])) < 2:
+        return ""
+    if largest[0].given_group:
+        tie, remedy = f"in the group '{largest[0].group}'", "Add other groups."
+    else:
+        tie = f"copies or frames of one clip, such as {largest[0].source} and {largest[1].source}"
+        remedy = "Add other scenes; or, if these really are unrelated, set `near_duplicates: null`."
+    return (
+        f" No split may cut a group, and {sum(map(len, groups))} samples form only {len(groups)}: "
+        f"{len(largest)} are {tie}. {remedy}"
+    )
+
+
+def _stem(file: str) -> str:
+    name = name_key(file).replace("\\", "/").rpartition("/")[2]
+    return name.rpartition(".")[0] if name.endswith(tuple(IMAGE_SUFFIXES)) else name

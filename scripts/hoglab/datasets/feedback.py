@@ -1,10 +1,34 @@
-"""Names that tie an exported false alarm to its photo, which then can no longer judge a model."""
+"""Tying a training crop to the photo that it was cut from, which then cannot judge a model.
+
+Exported false alarms carry their photo in their names. Other crops are found by their pixels.
+"""
 
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from hoglab.data.images import read_image
+from hoglab.datasets.duplicates import crop_sources
+from hoglab.datasets.items import Item
+
+MAX_EXPORTED_SIDE = 256
+"""Of a false alarm's crop, in pixels."""
 _CROP = re.compile(r"\d+-from-.*-([0-9a-f]{8})")
+
+
+def crop_origins(
+    crops: Sequence[Item], photos: Sequence[Item], by_pixels: bool
+) -> list[tuple[Item, Item]]:
+    """Pairs of a crop and a photo that it was cut from."""
+    tags = {crop: source_tag(Path(crop.source)) for crop in crops}
+    tagged = {tag_of(Path(photo.source)): photo for photo in photos} if any(tags.values()) else {}
+    pairs = [(crop, tagged[tag]) for crop, tag in tags.items() if tag in tagged]
+    unnamed = [crop for crop, tag in tags.items() if tag not in tagged]
+    if by_pixels and unnamed and photos:
+        images = ((read_image(item.source) for item in items) for items in (unnamed, photos))
+        pairs += [(unnamed[crop], photos[photo]) for crop, photo in crop_sources(*images)]
+    return pairs
 
 
 def tag_of(path: Path) -> str:

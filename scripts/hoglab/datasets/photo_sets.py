@@ -14,14 +14,12 @@ import numpy as np
 
 from hoglab.data.boxes import with_aspect
 from hoglab.data.photos import LabelledPhotos, Photo
-from hoglab.datasets.audit import Audit
-from hoglab.datasets.feedback import source_tag, tag_of
-from hoglab.datasets.groups import assign_groups
+from hoglab.datasets.audit import Audit, explain_groups
+from hoglab.datasets.feedback import MAX_EXPORTED_SIDE, source_tag
+from hoglab.datasets.groups import find_copies
 from hoglab.datasets.items import Item
-from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.object_shape import ObjectShape, choose_shapes
 from hoglab.datasets.photo_sources import PhotoReader, count_boxes, read_source
-from hoglab.datasets.photo_splits import clips_of, hold_out
-from hoglab.datasets.splits import thumbnail
 from hoglab.datasets.stored_photos import Sets
 from hoglab.datasets.synthetic_scenes import compose_scenes, with_patches_tiled
 from hoglab.datasets.training_set import TrainingSet, for_training, shape_faults
@@ -32,6 +30,9 @@ GENERATED = "generated"
 MIN_PHOTOS = 5
 """With objects, or there is nothing to split."""
 MIN_BOXES_OF_A_CLASS, MIN_PHOTOS_OF_A_CLASS = 10, 3
+
+Origins = list[tuple[Item, Item]]
+"""Pairs of a crop and the photo that it was cut from."""
 
 
 @dataclass
@@ -68,7 +69,7 @@ def pixel_digest(paths: Iterable[Path], audit: Audit) -> str:
 class _Splitter:
     def __init__(self, study: dict[str, Any], scenes: Path) -> None:
         self.study, self.scenes, source = study, scenes, study["train"]
-        self.audit = Audit(study["near_duplicates"])
+        self.audit = Audit(study["near_duplicates"], study["seed"])
         self.reader = PhotoReader(self.audit)
         self.labelled = self._without_rare_classes(read_source(source, self.audit))
         classes = self.labelled.classes
@@ -81,6 +82,7 @@ class _Splitter:
         self.photos = self._distinct(self.reader.items_of(self.labelled, source))
         self.crops = self._distinct(self.reader.items_in(source["positives"], classes[0]))
         self.backgrounds = self._distinct(self.reader.items_in(source["negatives"]))
+        self._mark_crops()
         self.validation = study["validation_name"]
         self.shares = {} if study["validation"] else {self.validation: study["validation_share"]}
         if self.shares and not study["has_test"]:
@@ -89,17 +91,23 @@ class _Splitter:
     def run(self) -> TrainingData:
         too_few = sum(bool(item.classes) for item in self.photos) < MIN_PHOTOS
         on_crops = not self.photos or (too_few and self.crops and self.backgrounds)
-        self._check_count(self.crops if on_crops else self.photos)
+        objects = self.crops if on_crops else self.photos
+        self._check_count(objects)
         training, held = self._split_crops() if on_crops else self._split_photos()
         self.audit.assign(
             [*self.photos, *self.crops, *self.backgrounds], self.study["train"]["name"]
         )
         for split, one in held.items():
             if not count_boxes(one.photos):
-                raise InputError(f"The {split} photos hold no object. Add labelled photos.")
+                raise InputError(
+                    f"No object is left for the {split} set. Add labelled photos."
+                    + explain_groups(item for item in objects if item.classes)
+                )
         if source := self.study["validation"]:
             given = self.reader.given_set(source, training.classes, self.audit.items)
             validation = {source["name"]: given}
+            if not self.study["has_test"]:
+                self.audit.note_missing_test(source["name"])
             return TrainingData(training, validation, validation, self.audit)
         validation = {self.validation: held.pop(self.validation)}
         return TrainingData(training, validation, held, self.audit)
@@ -128,70 +136,96 @@ class _Splitter:
                 self.audit.leave_out(item.source, f"identical to another image: {first.source}")
         return [item for item in items if self._seen[item.digest] is item]
 
+    def _mark_crops(self) -> None:
+        """Tracing takes time, so of the negatives only the small ones count as crops."""
+        areas = [item.area for item in self.photos or self.backgrounds]
+        typical = np.median(areas) if self.photos else max(areas, default=0)
+        for item in self.crops + self.backgrounds:
+            is_small = max(item.size) <= MAX_EXPORTED_SIDE or (self.photos and 4 * item.area < typical)
+            item.is_crop = bool(item.classes or (is_small and 2 * item.area < typical))
+
     def _split_photos(self) -> tuple[TrainingSet, Sets]:
-        self.photos, held = self._hold_out(self.photos)
+        self.audit.group(self.photos)
+        crops = [item for item in self.crops + self.backgrounds if item.is_crop]
+        origins = self.audit.trace(crops, self.photos) if self.shares else []
+        self.photos, held = self._hold_out(self.photos, origins)
+        self._drop_what_shows([item for items in held.values() for item in items], origins)
         shapes = self._choose_shapes(self.photos, has_context=True)
         training = self._training_set(shapes, self.reader.photos_of(self.backgrounds))
-        return training, {
-            split: replace(self.labelled, photos=part) for split, part in held.items()
-        }
+        photos = {split: self.reader.photos_of(items) for split, items in held.items()}
+        return training, {split: replace(self.labelled, photos=photos[split]) for split in held}
 
     def _split_crops(self) -> tuple[TrainingSet, Sets]:
         """Any labelled photos are too few to split, and all train."""
-        self.crops, held_crops = self._hold_out(self.crops)
-        self.backgrounds, held_backgrounds = self._hold_out(self.backgrounds)
+        self.audit.group(self.crops)
+        self.crops, held_crops = self._hold_out(self.crops, [])
+        wholes = [item for item in self.backgrounds if not item.is_crop]
+        patches = [item for item in self.backgrounds if item.is_crop]
+        if len(wholes) < MIN_PHOTOS:
+            wholes, patches = self.backgrounds, []
+        self.audit.group(wholes)
+        origins = self.audit.trace(patches, wholes) if self.shares else []
+        kept, held_backgrounds = self._hold_out(wholes, origins)
+        self.backgrounds = kept + patches
+        self._drop_what_shows([i for items in held_backgrounds.values() for i in items], origins)
         if not self.backgrounds or not all(held_backgrounds.values()):
-            raise InputError("There are too few `negatives` to hold some out. Add a few more.")
+            raise InputError(
+                "There are too few `negatives` to hold some out. Add a few more."
+                + explain_groups(wholes)
+            )
         shapes = self._choose_shapes(self.crops, has_context=False)
-        shape, seed, held = shapes[0], self.study["seed"], {}
+        shape, held = shapes[0], {}
         for split in self.shares:
-            canvases = with_patches_tiled(held_backgrounds[split], shape, self.scenes / split)
-            paths = [crop.path for crop in held_crops[split]]
-            composed = compose_scenes(paths, canvases, shape, self.scenes / split, seed)
-            held[split] = replace(self.labelled, photos=composed, format=GENERATED)
+            backgrounds = self.reader.photos_of(held_backgrounds[split])
+            canvases = with_patches_tiled(backgrounds, shape, self.scenes / split)
+            paths = [Path(crop.source) for crop in held_crops[split]]
+            scenes = compose_scenes(paths, canvases, shape, self.scenes / split, self.audit.seed)
+            held[split] = replace(self.labelled, photos=scenes, format=GENERATED)
         backgrounds = self.reader.photos_of(self.backgrounds)
         backgrounds = with_patches_tiled(backgrounds, shape, self.scenes / "train")
         return self._training_set(shapes, backgrounds), held
 
-    def _hold_out(self, items: list[Item]) -> tuple[list[Item], dict[str, list[Photo]]]:
-        """The items that train, and the photos of each held-out set."""
-        random = np.random.default_rng(self.study["seed"])
-        held: dict[str, list[Photo]] = {split: [] for split in self.shares}
+    def _hold_out(
+        self, items: list[Item], origins: Origins
+    ) -> tuple[list[Item], dict[str, list[Item]]]:
+        """The items that train, and each held-out set.
+
+        Fed-back crops train. So does the photo of a negative crop, if others can validate instead.
+        """
         fed_back = [item for item in items if source_tag(Path(item.source))]
-        if not (items := [item for item in items if item not in fed_back]):
-            return fed_back, held
-        assign_groups(items, None)
-        thumbnails = np.array([thumbnail(item.thumbnail) for item in items])  # type: ignore[arg-type]
-        clips = np.zeros(len(items), int) if items[0].clip else clips_of(thumbnails)
-        objects = np.array([len(self.reader.photos[item].boxes) for item in items])
-        # A photo that a training crop came from can no longer judge the model.
-        tags = {source_tag(Path(item.source)) for item in self.crops + self.backgrounds} - {None}
-        pinned = np.array([bool(tags) and tag_of(Path(item.source)) in tags for item in items])
-        rest = np.arange(len(items))
+        rest, held = [item for item in items if not source_tag(Path(item.source))], {}
+        taught = {photo.group for crop, photo in origins if not crop.classes}
         for split, share in self.shares.items():
-            if len(rest):
-                kept, out = hold_out(clips[rest], objects[rest], pinned[rest], share, random)
-                self.audit.assign([items[index] for index in rest[out]], split)
-                held[split] = self.reader.photos_of(items[index] for index in rest[out])
-                for index in rest[~kept & ~out]:
-                    self.audit.leave_out(items[index].source, f"a neighbour of a {split} frame")
-                rest = rest[kept]
-        return [items[index] for index in rest.tolist()] + fed_back, held
+            free = [item for item in rest if item.group not in taught]
+            if split != self.validation or len(free) < 2 * share * len(rest):
+                free = rest
+            kept, held[split] = self.audit.hold_out(free, share * len(rest) / max(len(free), 1), split)
+            gone = set(free) - set(kept)
+            rest = [item for item in rest if item not in gone]
+        return rest + fed_back, held
+
+    def _drop_what_shows(self, held: list[Item], origins: Origins) -> None:
+        """Leave out the crops and backgrounds that show some of a held-out photo."""
+        is_held, extras = set(held), self.crops + self.backgrounds
+        shown = find_copies(extras, held, bool(self.audit.near_duplicates))
+        shown |= {crop: photo for crop, photo in origins if photo in is_held}
+        for item, photo in shown.items():
+            self.audit.leave_out(item.source, f"taken from a {photo.split} photo: {photo.source}")
+        self.crops = [item for item in self.crops if item not in shown]
+        self.backgrounds = [item for item in self.backgrounds if item not in shown]
 
     def _choose_shapes(self, items: list[Item], has_context: bool) -> list[ObjectShape]:
         if not (positives := [item for item in items if item.classes]):
             raise InputError("No object is left to train on after the split. Add labelled photos.")
         photos = self.reader.photos_of(positives)
-        boxes = with_aspect(np.vstack([photo.boxes for photo in photos]), self.study["aspect"])
-        labels = np.concatenate([photo.labels for photo in photos])
-        colour, min_size = any(item.colour for item in positives), self.study["min_size"]
-        shapes = {
-            n: ObjectShape.of(boxes[labels == n, 2:], has_context) for n in set(labels.tolist())
-        }
-        return [
-            replace(shape, min_size=min_size or shape.min_size, colour=colour, label=label)
-            for label, shape in sorted(shapes.items())
-        ]
+        return choose_shapes(
+            with_aspect(np.vstack([photo.boxes for photo in photos]), self.study["aspect"]),
+            np.concatenate([photo.labels for photo in photos]),
+            has_context=has_context,
+            colour=any(item.colour for item in positives),
+            upright=self.study["upright"],
+            min_size=self.study["min_size"],
+        )
 
     def _training_set(self, shapes: list[ObjectShape], backgrounds: list[Photo]) -> TrainingSet:
         aspect, left_out = self.study["aspect"], self.audit.left_out

@@ -47,7 +47,7 @@ class PhotoReader:
             names |= {path: name_below(path, folder) for path in paths}
         items = self._inspect(names)
         for item in items:
-            item.classes = [class_name] if class_name else []
+            item.classes, item.has_boxes = [class_name] if class_name else [], True
             boxes = np.array([[0.0, 0, *item.size]])[: len(item.classes)]
             self.photos[item] = Photo(Path(item.source), item.size, boxes)
         return items

@@ -15,13 +15,12 @@ import numpy as np
 from hoglab.arrays import Array
 from hoglab.data.files import natural_key
 from hoglab.data.text import name_key
-from hoglab.datasets.audit import Audit
-from hoglab.datasets.folds import NEVER_HELD_OUT, TEST, Folds
-from hoglab.datasets.groups import assign_groups
+from hoglab.datasets.audit import Audit, explain_groups
+from hoglab.datasets.folds import NEVER_HELD_OUT, SPLITS, TEST, Folds
 from hoglab.datasets.items import Item
 from hoglab.datasets.samples import Samples
 from hoglab.datasets.sources import BACKGROUND, Entry, SourceReader
-from hoglab.datasets.splits import deal
+from hoglab.datasets.splits import GAP
 from hoglab.datasets.vector_sources import check_column_order
 from hoglab.errors import InputError, nearest_hint
 
@@ -35,29 +34,30 @@ _SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|without|garb|other|false$|
 
 def load_training_samples(study: Study, folder: Path) -> Samples:
     """Of the test set, this knows only whether there is one: `study["has_test"]`."""
-    audit = Audit(study["near_duplicates"])
+    audit = Audit(study["near_duplicates"], study["seed"])
     train, validation = _read(study, ("train", "validation"), audit, folder)
     classes = _ordered_classes(train, study["positive"])
     names = {"train": study["train"]["name"], "validation": "validation", "test": "test"}
     items = _items_of(train)
-    assign_groups(items, audit.near_duplicates)
+    audit.group(items)
     if validation:
         names["validation"] = names["test"] = study["validation"]["name"]
         audit.assign(items, names["train"])
-        validation = _admit(validation, study["validation"], classes, audit)
-        _check_widths(validation, {key: len(row) for key, row in train[0].vectors.items()})
-        entries = train + validation
-        fold = np.repeat([NEVER_HELD_OUT, 0], [len(train), len(validation)])
-        set_aside = validation
+        set_aside = _admit(validation, study["validation"], classes, audit, study)
+        _check_widths(set_aside, {key: len(row) for key, row in train[0].vectors.items()})
+        fold_of = dict.fromkeys(items, NEVER_HELD_OUT) | dict.fromkeys(_items_of(set_aside), 0)
+        if not study["has_test"]:
+            audit.note_missing_test(names["validation"])
     else:
-        fold = _split(train, _labels(train, classes), study)
-        set_aside = [entry for entry, part in zip(train, fold, strict=True) if part == TEST]
-        entries = [entry for entry, part in zip(train, fold, strict=True) if part != TEST]
-        fold = fold[fold != TEST]
-        audit.assign(_items_of(entries), names["train"])
-        audit.assign(_items_of(set_aside), names["test"])
-        _check_class_sizes(classes, _labels(entries, classes), fold)
+        kept = items if study["has_test"] else audit.hold_out(items, study["test_share"], "test")[0]
+        set_aside = [entry for entry in train if entry.item.split]
+        parts = audit.split(kept, [1 / study["folds"]] * study["folds"], "folds")
+        fold_of = {item: part for item, part in zip(kept, parts, strict=True) if part != GAP}
+        audit.assign(list(fold_of), names["train"])
+        _check_class_sizes(classes, fold_of, items)
 
+    entries = [entry for entry in train + validation if entry.item in fold_of]
+    fold = np.array([fold_of[entry.item] for entry in entries])
     if not study["has_test"]:
         _as_samples(set_aside, TEST, classes, names, study, folder).save(folder / SET_ASIDE)
     samples = _with_copies(_as_samples(entries, fold, classes, names, study, folder), study)
@@ -69,16 +69,35 @@ def load_training_samples(study: Study, folder: Path) -> Samples:
 def load_test_samples(study: Study, training: Path, folder: Path) -> Samples:
     """`training` is the folder that `load_training_samples` filled."""
     audit = Audit.load(training)
-    if source := study["test"]:
+    if study["test"]:
         trained = Samples.load(training)
-        classes, names = trained.folds.classes, trained.folds.names | {"test": source["name"]}
-        entries = _admit(_read(study, ["test"], audit, folder)[0], source, classes, audit)
-        _check_widths(entries, {key: table.shape[1] for key, table in trained.tables.items()})
-        samples = _as_samples(entries, TEST, classes, names, study, folder)
-    else:
-        samples = Samples.load(training / SET_ASIDE)
+        widths = {key: table.shape[1] for key, table in trained.tables.items()}
+        return load_new_samples(study, trained.folds.classes, widths, folder, audit, trained.folds.names)
+    samples = Samples.load(training / SET_ASIDE)
     samples.save(folder)
-    audit.save(folder)
+    audit.save(folder, with_signatures=False)
+    return samples
+
+
+def load_new_samples(
+    study: Study,
+    classes: list[str],
+    widths: dict[str, int],
+    folder: Path,
+    audit: Audit | None = None,
+    names: dict[str, str] | None = None,
+) -> Samples:
+    """The study's `test`, for models with these classes and these widths of precomputed vectors.
+
+    A finished model has no `audit` of its training data, nor `names` of its splits.
+    """
+    audit, source = audit or Audit(study["near_duplicates"]), study["test"]
+    names = (names or {split: split for split in SPLITS}) | {"test": source["name"]}
+    entries = _admit(_read(study, ["test"], audit, folder)[0], source, classes, audit, study)
+    _check_widths(entries, widths)
+    samples = _as_samples(entries, TEST, classes, names, study, folder)
+    samples.save(folder)
+    audit.save(folder, with_signatures=False)
     return samples
 
 
@@ -102,15 +121,17 @@ def _read(study: Study, keys: Iterable[str], audit: Audit, folder: Path) -> list
 
 
 def _admit(
-    entries: list[Entry], source: dict[str, Any], classes: list[str], audit: Audit
+    entries: list[Entry], source: dict[str, Any], classes: list[str], audit: Audit, study: Study
 ) -> list[Entry]:
     """The entries of a given validation or test set that can judge a model."""
     known = set(map(name_key, classes))
+    if study["train"] and study["train"]["classes"]:
+        entries = [entry for entry in entries if name_key(entry.class_name) in known] or entries
     for entry in entries:
         if name_key(entry.class_name) not in known:
             raise InputError(
                 f"{source['name']}: {entry.item.source} is of class '{entry.class_name}', which "
-                "has no training samples. Rename it, or list `classes`. "
+                "has no training samples. Rename it, or list the classes to use under `class`. "
                 f"{nearest_hint(entry.class_name, classes)}"
             )
     audit.admit(_items_of(entries), audit.items, source["name"])
@@ -163,24 +184,16 @@ def _check_widths(entries: list[Entry], trained: dict[str, int]) -> None:
         )
 
 
-def _split(entries: list[Entry], labels: Array, study: Study) -> Array:
-    rng, groups = np.random.default_rng([study["seed"], 2]), _groups(entries)
-    fold = np.full(len(groups), TEST)
-    training = np.ones(len(groups), bool)
-    if not study["has_test"]:
-        training = deal(groups, labels, [1 - study["test_share"], study["test_share"]], rng) == 0
-    fold[training] = deal(groups[training], labels[training], [1] * study["folds"], rng)
-    return fold
-
-
-def _check_class_sizes(classes: list[str], labels: Array, parts: Array) -> None:
+def _check_class_sizes(classes: list[str], fold_of: dict[Item, int], items: list[Item]) -> None:
     """Whichever fold is held out, every class must be left to learn from."""
-    spread = Counter(label for label, _ in set(zip(labels.tolist(), parts.tolist(), strict=True)))
-    if small := [name for label, name in enumerate(classes) if spread[label] < 2]:
+    present = {(name, fold) for item, fold in fold_of.items() for name in item.classes}
+    spread = Counter(name for name, _ in present)
+    if small := [name for name in classes if spread[name_key(name)] < 2]:
         raise InputError(
             f"train: too few distinct samples of {', '.join(small)} to train and to validate. "
-            "A class needs two, and a third if there is no `test`; copies count as one. "
-            "Add samples, or leave the class out with `classes`."
+            "A class needs two, and a third if there is no `test`. Add samples, or leave the "
+            "class out by listing the others under `class`."
+            + explain_groups(item for item in items if name_key(small[0]) in item.classes)
         )
 
 
@@ -201,7 +214,7 @@ def _as_samples(
         pixel_file=folder / PIXEL_FILE,
         max_side=study["max_side"],
         tables={key: np.stack([e.vectors[key] for e in entries]) for key in entries[0].vectors},
-        pixel_layout=study["train"]["pixels"],
+        pixel_layout=(study["train"] or study["test"])["pixels"],
     )
 
 

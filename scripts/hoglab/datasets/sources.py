@@ -14,6 +14,7 @@ from hoglab.arrays import Array, Image
 from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.crops import cut_window
 from hoglab.data.files import is_junk, list_images
+from hoglab.data.images import resize
 from hoglab.data.samples import limit_size
 from hoglab.data.text import name_key
 from hoglab.datasets.audit import Audit
@@ -24,7 +25,6 @@ from hoglab.datasets.vector_sources import read_vector_source
 from hoglab.errors import InputError, nearest_hint
 
 BACKGROUND = "background"
-STRETCHES_OF_A_CLIP = 10
 QUICK_TO_DECODE = range(64 * 64, 1_000_000)
 """Pixels. Opening a smaller file costs more than describing it, and so does decoding a larger."""
 _SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "test", "testing"}
@@ -71,7 +71,7 @@ class SourceReader:
         names = {path: name_below(path, root / name) for path, name in class_of.items()}
         decoded = self.audit.inspect(names, lambda _, image: limit_size(image, self.max_side))
         return [
-            Entry(item, name, self._keep(image, item.size[0] * item.size[1] in QUICK_TO_DECODE))
+            Entry(item, name, self._keep(image, item.area in QUICK_TO_DECODE))
             for (item, image), name in zip(decoded, class_of.values(), strict=True)
         ]
 
@@ -125,10 +125,8 @@ class SourceReader:
 
         entries = []
         names = {path: name_below(path, source["images"]) for path in crops}
-        for index, (item, windows) in enumerate(self.audit.inspect(names, cut)):
-            item.has_boxes = True
-            if labelled.is_sequence:
-                item.clip = f"stretch {index * STRETCHES_OF_A_CLIP // len(photos)}"
+        for item, windows in self.audit.inspect(names, cut):
+            item.has_boxes, item.clip = True, source["images"] if labelled.is_sequence else None
             for crop, window in zip(crops[Path(item.source)], windows, strict=True):
                 name = labelled.classes[0] if crop.is_object else BACKGROUND
                 entries.append(Entry(item, name, self._keep(limit_size(window, self.max_side))))
@@ -150,7 +148,8 @@ class SourceReader:
                 item = Item(f"{origin}, row {row - start + 1}", digest, digest)
                 entries.append(Entry(item, name, vectors=vectors))
                 if images is not None:
-                    item.thumbnail, entries[-1].place = images[row], self._keep(images[row])
+                    item.thumbnail = resize(images[row], (16, 16))
+                    entries[-1].place = self._keep(images[row])
         return entries
 
     def _keep(self, image: Image, in_its_file: bool = False) -> tuple[int, ...]:

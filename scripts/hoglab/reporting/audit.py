@@ -9,6 +9,7 @@ from pathlib import Path
 from pandas import DataFrame
 
 from hoglab.data.tables import write_table
+from hoglab.data.text import name_key
 from hoglab.datasets.audit import Audit, LeftOut
 from hoglab.datasets.items import Item
 from hoglab.reporting.section import Section
@@ -19,26 +20,64 @@ MAX_LISTED = 12
 
 def show_checks(section: Section, audit: Audit, left_out_table: str) -> None:
     """Also writes the table of what was left out."""
-    write_table(DataFrame(audit.left_out, columns=["file", "reason"]), left_out_table)
+    left_out = audit.unused()
+    write_table(DataFrame(left_out, columns=["file", "reason"]), left_out_table)
+    _list_cut_groups(section, audit.items)
     for note in audit.notes:
         section.finding(note)
-    _describe_groups(section, audit)
+    section.text(_what_was_checked(audit))
+    section.text(_describe_groups(audit.items))
     _list_contradictions(section, audit.items)
-    _list_left_out(section, audit.left_out, left_out_table)
+    _list_left_out(section, left_out, left_out_table)
 
 
-def _describe_groups(section: Section, audit: Audit) -> None:
-    sizes = Counter((item.split, item.group) for item in audit.items)
-    shared = [size for size in sizes.values() if size > 1]
-    section.text(
-        "A group is a set of samples that no split made here separates. "
-        + (
-            f"{sum(shared):,} of {len(audit.items):,} are in {len(shared):,} groups of two or "
-            f"more, and the largest holds {max(shared):,}."
-            if shared
-            else "None was found."
-        )
+def _what_was_checked(audit: Audit) -> str:
+    images = [item for item in audit.items if item.area]
+    patches = sum(item.is_patch for item in images)
+    if not audit.near_duplicates or not images:
+        return "Samples were checked for identical copies only."
+    sought = "identical, re-encoded, resized, mirrored or brightened copies"
+    if patches < len(images):
+        sought += ", slightly turned or cropped ones, copies that Roboflow named alike"
+    sentences = [f"Images were searched for {sought}, and frames of one clip."]
+    if patches:
+        sentences.append(f"In the {patches:,} under 48 px, turned or cropped copies may be missed.")
+    if any(item.is_crop for item in images):
+        sentences.append("Training crops with enough detail were traced to their photos.")
+    sentences.append(
+        "A split that is made here keeps what was found together, apart from a long clip, which it "
+        "cuts with a gap. A given set loses its copies of the data that comes before it."
     )
+    return " ".join(sentences)
+
+
+def _describe_groups(items: list[Item]) -> str:
+    sizes = Counter((item.split, item.group) for item in items)
+    found = "No sample is grouped with another."
+    if shared := [size for size in sizes.values() if size > 1]:
+        found = (
+            f"Groups of two or more: {len(shared):,}. They hold {sum(shared):,} of the "
+            f"{len(items):,} files or rows, and the largest holds {max(shared):,}."
+        )
+    if given := sum(bool(item.given_group) for item in items):
+        return f"{found} Your own table gives a group to {given:,} of {len(items):,}."
+    return f"{found} Other ties, such as a patient or a site, count only if a table gives them."
+
+
+def _list_cut_groups(section: Section, items: list[Item]) -> None:
+    given = (item for item in items if item.given_group)
+    if cut := _differing(given, lambda item: name_key(item.given_group or ""), lambda i: i.split):
+        rows = [
+            {"Group": members[0].given_group, "Sets": listed(item.split for item in members)}
+            for members in cut.values()
+        ]
+        section.finding(
+            f"Your own splits cut {len(cut):,} of your groups: '{rows[0]['Group']}', for one, is "
+            f"in {rows[0]['Sets']}. The figures may flatter the models. Keep each group in one set.",
+            headline=True,
+        )
+        caption = f"Groups that are in several sets: {len(rows[:MAX_LISTED])} of {len(rows):,}."
+        section.table(rows[:MAX_LISTED], caption)
 
 
 def _list_contradictions(section: Section, items: list[Item]) -> None:

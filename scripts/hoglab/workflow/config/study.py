@@ -24,7 +24,8 @@ class Study(Strict):
     shards: Annotated[int, Ge(1), Le(1000)] = 1
     """Jobs to split each pass over the images into, so that a cluster's nodes can share it."""
     near_duplicates: Share | None = 0.97
-    """Images of a class that correlate this well stay in one fold."""
+    """Images under 48 px that correlate this well stay together. With null, only identical
+    images of any size count as copies."""
 
     def training_sets(self) -> Sequence[LabelledSet]:
         """The sets that models learn from and are chosen by."""
