@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from hoglab.component import Component, find_class, setting_fields, setting_types
-from hoglab.workflow.config import apply, classify, detect, loading, study, vectors
+from hoglab.workflow.config import apply, classify, detect, loading, sources, study, vectors
 
 PAGE = Path(__file__).with_name("config.md")
 
@@ -55,6 +55,7 @@ MODELS = {
     "A detect study": detect.DetectStudy,
     "`train` of a detect study": detect.TrainingData,
     "`validation` and `test` of a detect study": detect.Photos,
+    "`columns` of a set": sources.Columns,
     "An entry of `apply`": apply.ApplyEntry,
     "An entry of `apply` in a classify study": apply.Unlabelled,
 }
@@ -121,6 +122,8 @@ def _meaning(owner: type, name: str, annotation: Any) -> str:
 def _shown(default: Any) -> str:
     if default is MISSING:
         return "required"
+    if isinstance(default, BaseModel):
+        return ""
     if isinstance(default, Component):
         default = default.spec()
     return "" if default in (None, "", [], {}) else f"`{json.dumps(default)}`".replace('"', "")

@@ -3,7 +3,7 @@
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain, islice
 from pathlib import Path
@@ -21,8 +21,24 @@ from hoglab.data.text import name_key
 from hoglab.errors import InputError, nearest_hint
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-_ROW_NAMES = {"", "id", "index", "unnamed0", "name", "file", "filename", "image", "path"}
-_NOT_FEATURES = _ROW_NAMES | {"label", "labels", "class"}
+FILE_HEADINGS = (
+    *("file", "files", "filename", "filenames", "filepath", "path", "paths", "imagepath"),
+    *("image", "imagename", "imageid", "name", "id"),
+)
+GROUP_HEADINGS = (
+    *("group", "groups", "groupid", "patient", "patientid"),
+    *("subject", "subjectid", "specimen", "specimenid"),
+)
+_NOT_FEATURES = {
+    "",
+    "index",
+    "unnamed0",
+    "label",
+    "labels",
+    "class",
+    *FILE_HEADINGS,
+    *GROUP_HEADINGS,
+}
 _DAMAGED_NUMPY = (zipfile.BadZipFile, zlib.error, TokenError, EOFError, MemoryError, ValueError)
 
 
@@ -35,12 +51,15 @@ def read_vectors(path: str | Path, variable: str | None = None) -> Array:
 
 
 def read_labelled_vectors(
-    path: str | Path, labels: str, variable: str | None = None
+    path: str | Path, labels: str, variable: str | None = None, besides: Sequence[str] = ()
 ) -> tuple[Array, list[str]]:
-    """A matrix and each row's class. `labels` names a table's column, or another variable."""
+    """A matrix and each row's class. `labels` names a table's column, or another variable.
+
+    The columns `besides` hold no features either.
+    """
     path = Path(path)
     if path.suffix.lower() in _TABLE_SUFFIXES:
-        return _read_table(path, labels)
+        return _read_table(path, labels, besides)
     matrix = as_matrix(*_read_array(path, variable, besides=labels))
     values, place = _read_array(path, labels)
     names = [_class_name(value, place) for value in np.ravel(values).tolist()]
@@ -50,6 +69,35 @@ def read_labelled_vectors(
             "Each row is one sample; transpose the matrix if its columns are."
         )
     return matrix, names
+
+
+def read_column(path: str | Path, headings: Sequence[str]) -> tuple[str, list[str]] | None:
+    """The first of these columns or variables that a file has: its name, and its cells as text."""
+    path = Path(path)
+    if path.suffix.lower() in _TABLE_SUFFIXES:
+        rows = (cells for _, cells in Spreadsheet(path).rows())
+        for cells in islice(rows, LINES_TO_JUDGE_BY):
+            keys = _keys(cells)
+            if len(keys) > 1 and (
+                found := [key for key in map(column_key, headings) if key in keys]
+            ):
+                at = keys.index(found[0])
+                return cells[at], ["".join(row[at : at + 1]) for row in rows]
+        return None
+    names = {column_key(name): name for name in _variable_names(path)}
+    for key in filter(names.__contains__, map(column_key, headings)):
+        values, place = _read_array(path, names[key])
+        return names[key], [_class_name(value, place) for value in np.ravel(values).tolist()]
+    return None
+
+
+def _variable_names(path: Path) -> list[str]:
+    if path.suffix.lower() == ".mat":
+        return matlab.variable_names(path)
+    if not zipfile.is_zipfile(path):
+        return []
+    with zipfile.ZipFile(path) as archive:
+        return [name.removesuffix(".npy") for name in archive.namelist()]
 
 
 def feature_headings(path: str | Path, labels: str | None = None) -> list[str]:
@@ -95,6 +143,8 @@ def _values_in(npy: IO[bytes]) -> int:
 
 def _choose(names: list[str], pattern: str | None, besides: str | None, path: Path) -> str:
     found = [name for name in names if name != besides and fnmatchcase(name, pattern or "*")]
+    if len(found) > 1:
+        found = [name for name in found if column_key(name) not in _NOT_FEATURES] or found
     if not found:
         raise InputError(f"{path} has no variable '{pattern}'. {nearest_hint(pattern, names)}")
     if len(found) > 1:
@@ -126,11 +176,14 @@ def _class_name(value: object, place: str) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
-def _read_table(path: Path, label_column: str | None) -> tuple[Array, list[str]]:
+def _read_table(
+    path: Path, label_column: str | None, besides: Sequence[str] = ()
+) -> tuple[Array, list[str]]:
     sheet = Spreadsheet(path)
     keys, rows = _labelled_rows(sheet, label_column) if label_column else _plain_rows(sheet)
     label_index = keys.index(column_key(label_column)) if label_column else None
-    columns = [at for at, key in enumerate(keys) if at != label_index and key not in _NOT_FEATURES]
+    others = _NOT_FEATURES | set(map(column_key, besides))
+    columns = [at for at, key in enumerate(keys) if at != label_index and key not in others]
     unnamed = [at for at, key in enumerate(keys) if at and not key]  # The first may be an index.
     vectors, labels = [], []
     for place, cells in rows:

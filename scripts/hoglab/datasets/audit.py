@@ -111,7 +111,9 @@ class Audit:
 
     def unused(self) -> LeftOut:
         """What was left out, apart from the files that one set passed over and another has."""
-        passed_over = {entry for entry in self.left_out if entry[1].startswith(_MAY_BE_ANOTHER_SETS)}
+        passed_over = {
+            entry for entry in self.left_out if entry[1].startswith(_MAY_BE_ANOTHER_SETS)
+        }
         read = {item.source for item in self.items}
         read |= {entry[0] for entry in self.left_out if entry not in passed_over}
         stems = {_stem(source) for source in read}
@@ -120,14 +122,18 @@ class Audit:
             return file in read if reason.startswith("not in") else _stem(file) in stems
 
         entries = dict.fromkeys(self.left_out)
-        return [entry for entry in entries if not (entry in passed_over and is_another_sets(*entry))]
+        return [
+            entry for entry in entries if not (entry in passed_over and is_another_sets(*entry))
+        ]
 
     def save(self, folder: Path, with_signatures: bool = True) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         signatures = [item.signature for item in self.items if item.signature and with_signatures]
         save_signatures(signatures, folder / "signatures.npz")
-        items = [
-            vars(item) | {"thumbnail": None, "signature": with_signatures and bool(item.signature)}
+        items: list[dict] = [
+            vars(item)
+            | {"thumbnail": None, "boxes": []}
+            | {"signature": with_signatures and bool(item.signature)}
             for item in self.items
         ]
         (folder / "audit.json").write_text(json.dumps(vars(self) | {"items": items}))

@@ -5,9 +5,10 @@ Exported false alarms carry their photo in their names. Other crops are found by
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from hoglab.arrays import Image
 from hoglab.data.images import read_image
 from hoglab.datasets.duplicates import crop_sources
 from hoglab.datasets.items import Item
@@ -26,9 +27,13 @@ def crop_origins(
     pairs = [(crop, tagged[tag]) for crop, tag in tags.items() if tag in tagged]
     unnamed = [crop for crop, tag in tags.items() if tag not in tagged]
     if by_pixels and unnamed and photos:
-        images = ((read_image(item.source) for item in items) for items in (unnamed, photos))
-        pairs += [(unnamed[crop], photos[photo]) for crop, photo in crop_sources(*images)]
+        found = crop_sources(_read(unnamed), _read(photos), [photo.boxes for photo in photos])
+        pairs += [(unnamed[crop], photos[photo]) for crop, photo in found]
     return pairs
+
+
+def _read(items: Sequence[Item]) -> Iterator[Image]:
+    return (read_image(item.source) for item in items)
 
 
 def tag_of(path: Path) -> str:

@@ -114,7 +114,7 @@ def _clip_folders(items: Sequence[Item], pairs: Pairs) -> Pairs:
     """A subfolder that mostly holds linked frames is one clip, even where the links break."""
     in_clips = {i for one in _connected(items, pairs) if len(one) >= MIN_CLIP_FRAMES for i in one}
     nested = (item for item in items if "/" in item.name)
-    links = []
+    links: Pairs = []
     for siblings in _partition(nested, lambda item: Path(item.source).parents[1]):
         folders = _partition(siblings, lambda item: Path(item.source).parent)
         for folder in folders if len(folders) > 1 else []:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hoglab.arrays import Image
+import numpy as np
+
+from hoglab.arrays import Boxes, Image
 from hoglab.datasets.duplicates import Signature
 from hoglab.datasets.duplicates.names import is_generic, original_name
 from hoglab.datasets.duplicates.signature import MIN_SIDE
@@ -24,6 +26,8 @@ class Item:
     thumbnail: Image | None = None
     """16x16 and grey."""
     signature: Signature | None = None
+    boxes: Boxes = field(default_factory=lambda: np.empty((0, 4)))
+    """Where crops are likely to have been cut from it."""
 
     classes: list[str] = field(default_factory=list)
     """Its label, or the classes of its boxes."""

@@ -141,7 +141,9 @@ class _Splitter:
         areas = [item.area for item in self.photos or self.backgrounds]
         typical = np.median(areas) if self.photos else max(areas, default=0)
         for item in self.crops + self.backgrounds:
-            is_small = max(item.size) <= MAX_EXPORTED_SIDE or (self.photos and 4 * item.area < typical)
+            is_small = max(item.size) <= MAX_EXPORTED_SIDE or (
+                self.photos and 4 * item.area < typical
+            )
             item.is_crop = bool(item.classes or (is_small and 2 * item.area < typical))
 
     def _split_photos(self) -> tuple[TrainingSet, Sets]:
@@ -199,7 +201,9 @@ class _Splitter:
             free = [item for item in rest if item.group not in taught]
             if split != self.validation or len(free) < 2 * share * len(rest):
                 free = rest
-            kept, held[split] = self.audit.hold_out(free, share * len(rest) / max(len(free), 1), split)
+            kept, held[split] = self.audit.hold_out(
+                free, share * len(rest) / max(len(free), 1), split
+            )
             gone = set(free) - set(kept)
             rest = [item for item in rest if item not in gone]
         return rest + fed_back, held

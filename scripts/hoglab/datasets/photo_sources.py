@@ -15,6 +15,7 @@ from hoglab.data.files import list_images
 from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
 from hoglab.datasets.audit import Audit
 from hoglab.datasets.items import Item, name_below
+from hoglab.datasets.label_tables import read_groups
 from hoglab.errors import InputError
 
 Source = dict[str, Any]
@@ -30,10 +31,11 @@ class PhotoReader:
 
     def items_of(self, labelled: LabelledPhotos, source: Source) -> list[Item]:
         names = {photo.path: name_below(photo.path, source["images"]) for photo in labelled.photos}
-        items = self._inspect(names)
+        items, groups = self._inspect(names), read_groups(list(names), source)
         for item, photo in zip(items, labelled.photos, strict=True):
             item.classes = [labelled.classes[label] for label in np.unique(photo.labels)]
-            item.has_boxes, item.given_group = True, photo.group
+            item.has_boxes, item.boxes = True, photo.boxes
+            item.given_group = groups.get(photo.path, photo.group)
             item.clip = source["images"] if labelled.is_sequence else None
             self.photos[item] = photo
         return items

@@ -29,6 +29,9 @@ Study = dict[str, Any]
 PIXEL_FILE = "pixels.bin"
 SET_ASIDE = "set-aside"
 """The folder, among the training samples, of those that stand in where there is no `test`."""
+USUAL_FOLDS = 5
+ENOUGH_FOR_ONE_FOLD = 10_000
+"""Of this many training samples, one fold validates well enough, in a fifth of the time."""
 _SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|without|garb|other|false$|no$|-1$|0$)")
 
 
@@ -49,9 +52,10 @@ def load_training_samples(study: Study, folder: Path) -> Samples:
         if not study["has_test"]:
             audit.note_missing_test(names["validation"])
     else:
-        kept = items if study["has_test"] else audit.hold_out(items, study["test_share"], "test")[0]
+        kept = items if study["has_test"] else _without_test(items, study["test_share"], audit)
         set_aside = [entry for entry in train if entry.item.split]
-        parts = audit.split(kept, [1 / study["folds"]] * study["folds"], "folds")
+        folds = study["folds"] or USUAL_FOLDS
+        parts = audit.split(kept, [1 / folds] * folds, "folds")
         fold_of = {item: part for item, part in zip(kept, parts, strict=True) if part != GAP}
         audit.assign(list(fold_of), names["train"])
         _check_class_sizes(classes, fold_of, items)
@@ -60,7 +64,10 @@ def load_training_samples(study: Study, folder: Path) -> Samples:
     fold = np.array([fold_of[entry.item] for entry in entries])
     if not study["has_test"]:
         _as_samples(set_aside, TEST, classes, names, study, folder).save(folder / SET_ASIDE)
-    samples = _with_copies(_as_samples(entries, fold, classes, names, study, folder), study)
+    samples = _as_samples(entries, fold, classes, names, study, folder)
+    if not study["folds"] and len(entries) >= ENOUGH_FOR_ONE_FOLD:
+        samples.folds.validates &= fold == 0
+    samples = _with_copies(samples, study)
     samples.save(folder)
     audit.save(folder)
     return samples
@@ -72,7 +79,9 @@ def load_test_samples(study: Study, training: Path, folder: Path) -> Samples:
     if study["test"]:
         trained = Samples.load(training)
         widths = {key: table.shape[1] for key, table in trained.tables.items()}
-        return load_new_samples(study, trained.folds.classes, widths, folder, audit, trained.folds.names)
+        return load_new_samples(
+            study, trained.folds.classes, widths, folder, audit, trained.folds.names
+        )
     samples = Samples.load(training / SET_ASIDE)
     samples.save(folder)
     audit.save(folder, with_signatures=False)
@@ -184,6 +193,23 @@ def _check_widths(entries: list[Entry], trained: dict[str, int]) -> None:
         )
 
 
+def _without_test(items: list[Item], share: float, audit: Audit) -> list[Item]:
+    """A class of only two groups keeps both: one to train on, and one to validate on."""
+    groups = Counter(name for name, _ in {(name, i.group) for i in items for name in i.classes})
+    needed = {item.group for item in items if min(groups[name] for name in item.classes) <= 2}
+    # A clip with boxes is one group, but can be cut.
+    spare = [item for item in items if item.group not in needed or item.has_boxes]
+    kept, held = audit.hold_out(spare, share, "test")
+    if not held:
+        scarce = min(sorted(groups), key=groups.__getitem__)
+        raise InputError(
+            "train: too few distinct samples to set some aside for the test. Add samples."
+            + explain_groups(item for item in items if scarce in item.classes)
+        )
+    gone = set(spare) - set(kept)
+    return [item for item in items if item not in gone]
+
+
 def _check_class_sizes(classes: list[str], fold_of: dict[Item, int], items: list[Item]) -> None:
     """Whichever fold is held out, every class must be left to learn from."""
     present = {(name, fold) for item, fold in fold_of.items() for name in item.classes}
@@ -191,8 +217,7 @@ def _check_class_sizes(classes: list[str], fold_of: dict[Item, int], items: list
     if small := [name for name in classes if spread[name_key(name)] < 2]:
         raise InputError(
             f"train: too few distinct samples of {', '.join(small)} to train and to validate. "
-            "A class needs two, and a third if there is no `test`. Add samples, or leave the "
-            "class out by listing the others under `class`."
+            "A class needs two. Add samples, or list the other classes under `class`."
             + explain_groups(item for item in items if name_key(small[0]) in item.classes)
         )
 

@@ -20,8 +20,9 @@ from hoglab.data.text import name_key
 from hoglab.datasets.audit import Audit
 from hoglab.datasets.box_crops import Crop, choose_crops
 from hoglab.datasets.items import Item, name_below
+from hoglab.datasets.label_tables import match_files, read_groups, read_labels
 from hoglab.datasets.samples import IN_ITS_FILE
-from hoglab.datasets.vector_sources import read_vector_source
+from hoglab.datasets.vector_sources import read_named_vectors, read_row_groups, read_vector_source
 from hoglab.errors import InputError, nearest_hint
 
 BACKGROUND = "background"
@@ -62,46 +63,77 @@ class SourceReader:
 
     def _images(self, source: dict[str, Any]) -> list[Entry]:
         root = Path(source["images"])
-        by_class = self._class_folders(source)
-        class_of = {
-            path: name
-            for name in _chosen_classes(list(by_class), source, str(root))
-            for path in by_class[name][: source["per_class"]]
-        }
-        names = {path: name_below(path, root / name) for path, name in class_of.items()}
-        decoded = self.audit.inspect(names, lambda _, image: limit_size(image, self.max_side))
-        return [
-            Entry(item, name, self._keep(image, item.area in QUICK_TO_DECODE))
-            for (item, image), name in zip(decoded, class_of.values(), strict=True)
-        ]
-
-    def _class_folders(self, source: dict[str, Any]) -> dict[str, list[Path]]:
-        root = Path(source["images"])
+        paths = [path for path in list_images(root) if not _is_excluded(path, source)]
+        groups = read_groups(paths, source)
+        if table := _label_table(source, paths):
+            rows = read_labels(table, paths, source, self.audit)
+            labels = {path: row.label for path, row in rows.items()}
+            groups = {path: row.group for path, row in rows.items() if row.group} | groups
+        else:
+            labels = self._class_folders(root, paths)
+        vectors = self._vectors_of(list(labels), source)
         by_class = defaultdict(list)
-        for path in list_images(root):
-            parts = path.relative_to(root).parts
-            if len(parts) == 1:
-                self.audit.leave_out(path, "it is in no class's folder")
-            elif not _is_excluded(path, source):
-                by_class[parts[0]].append(path)
+        for path in vectors:
+            by_class[labels[path]].append(path)
         if not by_class:
-            raise InputError(f"{root} has no images in folders. Give each class its own folder.")
-        if len(by_class) > 1 and all(name.lower() in _SPLIT_NAMES for name in by_class):
+            raise InputError("No image can be used. {}: {}.".format(*self.audit.left_out[-1]))
+        names = {
+            path: name_below(path, root if table else root / label)
+            for label in _chosen_classes(list(by_class), source, str(table or root))
+            for path in by_class[label][: source["per_class"]]
+        }
+        entries = []
+        for item, image in self.audit.inspect(names, lambda _, im: limit_size(im, self.max_side)):
+            path = Path(item.source)
+            item.given_group = groups.get(path)
+            place = self._keep(image, in_its_file=item.area in QUICK_TO_DECODE)
+            entries.append(Entry(item, labels[path], place, vectors[path]))
+        return entries
+
+    def _vectors_of(
+        self, paths: list[Path], source: dict[str, Any]
+    ) -> dict[Path, dict[str, Array]]:
+        """Each image's row of every table of vectors. An image that lacks one is left out."""
+        vectors: dict[Path, dict[str, Array]] = {path: {} for path in paths}
+        for feature, table in source["vectors"].items():
+            matrix, names = read_named_vectors(table, source)
+            rows = match_files(names, table["file"], paths, source["images"], self.audit)
+            for path in list(vectors):
+                if path in rows:
+                    vectors[path][feature] = matrix[rows[path]]
+                else:
+                    self.audit.leave_out(path, f"not in the table of vectors: {table['file']}")
+                    del vectors[path]
+        return vectors
+
+    def _class_folders(self, root: Path, paths: list[Path]) -> dict[Path, str]:
+        """The class of each image that is in a folder."""
+        labels = {path: path.relative_to(root).parts[0] for path in paths if path.parent != root}
+        classes = dict.fromkeys(labels.values())
+        if not classes:
             raise InputError(
-                f"{root} holds the folders {', '.join(by_class)}, which are splits and not "
-                "classes. Give `train` and `test` each their own."
+                f"{root} has no images in folders. Give each class its own folder, or give a "
+                "table of `labels`."
             )
-        for folder in sorted(root.iterdir()):
-            if folder.is_dir() and not is_junk(folder.name) and folder.name not in by_class:
-                reason = "this folder holds no usable images, so it is not a class"
-                self.audit.leave_out(folder, reason)
-        for name in by_class:
+        if len(classes) > 1 and all(name.lower() in _SPLIT_NAMES for name in classes):
+            raise InputError(
+                f"{root} holds the folders {', '.join(classes)}, which are splits and not "
+                f"classes. In place of `train`, write `dataset: {root}`."
+            )
+        for name in classes:
             if (shown := os.fsencode(name).decode(errors="replace")) != name:
                 raise InputError(
                     f"{root / shown}: the name of this class's folder is not UTF-8 text, as "
                     "happens when an archive from another system is unpacked. Rename the folder."
                 )
-        return by_class
+        for path in paths:
+            if path not in labels:
+                self.audit.leave_out(path, "it is in no class's folder")
+        for folder in sorted(root.iterdir()):
+            if folder.is_dir() and not is_junk(folder.name) and folder.name not in classes:
+                reason = "this folder holds no usable images, so it is not a class"
+                self.audit.leave_out(folder, reason)
+        return labels
 
     def _crops(
         self, source: dict[str, Any], may_mirror: bool, rng: np.random.Generator
@@ -125,8 +157,10 @@ class SourceReader:
 
         entries = []
         names = {path: name_below(path, source["images"]) for path in crops}
+        groups = read_groups(list(crops), source)
         for item, windows in self.audit.inspect(names, cut):
             item.has_boxes, item.clip = True, source["images"] if labelled.is_sequence else None
+            item.given_group = groups.get(Path(item.source))
             for crop, window in zip(crops[Path(item.source)], windows, strict=True):
                 name = labelled.classes[0] if crop.is_object else BACKGROUND
                 entries.append(Entry(item, name, self._keep(limit_size(window, self.max_side))))
@@ -134,7 +168,7 @@ class SourceReader:
 
     def _vectors(self, source: dict[str, Any]) -> list[Entry]:
         class_names, tables, images = read_vector_source(source)
-        names = np.asarray(class_names)
+        names, groups = np.asarray(class_names), read_row_groups(source, len(class_names))
         first = next(iter(source["vectors"].values()))
         entries = []
         for name in _chosen_classes(list(dict.fromkeys(names.tolist())), source, "vectors"):
@@ -146,6 +180,7 @@ class SourceReader:
                 content = b"".join(vectors[key].tobytes() for key in sorted(vectors))
                 digest = hashlib.sha256(content).hexdigest()
                 item = Item(f"{origin}, row {row - start + 1}", digest, digest)
+                item.given_group = groups[row] or None
                 entries.append(Entry(item, name, vectors=vectors))
                 if images is not None:
                     item.thumbnail = resize(images[row], (16, 16))
@@ -159,6 +194,13 @@ class SourceReader:
         offset = self.store.tell()
         self.store.write(image.tobytes())
         return offset, *shape
+
+
+def _label_table(source: dict[str, Any], paths: list[Path]) -> str | None:
+    """The source's `labels`; or, for images in no class folders, its first CSV of vectors."""
+    tables = [one["file"] for one in source["vectors"].values() if one["file"].endswith(".csv")]
+    is_flat = all(path.parent == Path(source["images"]) for path in paths)
+    return source["labels"] or (tables[0] if tables and is_flat else None)
 
 
 def _is_excluded(path: Path, source: dict[str, Any]) -> bool:

@@ -110,8 +110,8 @@ class _Dealer:
             columns = [tallies.setdefault(key, len(tallies)) for key in counts]
             self.contents.append((columns, np.array(list(counts.values()))))
         self.totals = np.zeros(len(tallies))
-        for columns, counts in self.contents:
-            self.totals[columns] += counts
+        for columns, amounts in self.contents:
+            self.totals[columns] += amounts
 
         self.shares = np.asarray(shares)
         self.wanted = np.outer(shares, self.totals)

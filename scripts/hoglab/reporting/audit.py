@@ -73,7 +73,7 @@ def _list_cut_groups(section: Section, items: list[Item]) -> None:
         ]
         section.finding(
             f"Your own splits cut {len(cut):,} of your groups: '{rows[0]['Group']}', for one, is "
-            f"in {rows[0]['Sets']}. The figures may flatter the models. Keep each group in one set.",
+            f"in {rows[0]['Sets']}. That may flatter the models. Keep each group in one set.",
             headline=True,
         )
         caption = f"Groups that are in several sets: {len(rows[:MAX_LISTED])} of {len(rows):,}."

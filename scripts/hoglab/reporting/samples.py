@@ -22,8 +22,9 @@ def describe_samples(section: Section, samples: Samples, folds: Folds, table: st
     sizes = listed(f"{count.sum():,} in {name}" for name, count in counts.items())
     sentences = [f"The samples are {sizes}."]
     if cross_validates:
-        fold_count = len(list(folds.held_out()))
-        sentences.append(f"Validation uses {fold_count} folds of the training samples.")
+        used, made = len(list(folds.held_out())), len(np.unique(folds.fold[folds.fits]))
+        some = f"{used} of " * (used < made)
+        sentences.append(f"Validation uses {some}{made} folds of the training samples.")
     if copies := (folds.is_copy & folds.fits).sum():
         sentences.append(f"Models also learn from {copies:,} distorted copies.")
     if (folds.is_copy & folds.validates).any():

@@ -22,7 +22,7 @@ from hoglab.workflow.config.checks import (
 )
 from hoglab.workflow.config.components import Entry, checked_entry
 from hoglab.workflow.config.paths import DataPath, Places
-from hoglab.workflow.config.sources import LabelledSet
+from hoglab.workflow.config.sources import ClassNames, LabelledSet
 from hoglab.workflow.config.study import Study
 from hoglab.workflow.config.vectors import Matrices, VectorSource
 
@@ -46,10 +46,12 @@ TRAINING_KEYS = {
 
 
 class Source(VectorSource, LabelledSet):
-    """Where samples come from: a folder for each class, crops of boxes, or precomputed vectors."""
+    """Where samples come from: class folders, a table of labels, crops of boxes, or vectors."""
 
     images: DataPath | None = None
-    """A folder with a folder for each class; or, with `boxes`, a folder of photos."""
+    """A folder with a folder for each class; or, with `labels` or `boxes`, any folder of images."""
+    labels: DataPath | None = None
+    """A table with the columns `file`, `label` and, optionally, `group`."""
     boxes: DataPath | None = None
     """Annotations. The classes are then the objects and their photos' background."""
     crop: Size | None = None
@@ -57,7 +59,8 @@ class Source(VectorSource, LabelledSet):
     class_name: str | None = Field(None, alias="class")
     """With `boxes`: which class of box to cut, where there are several."""
     vectors: dict[Name, Matrices] = Field(default_factory=dict)
-    """In place of `images`. For each feature: one table with labels, or a matrix for each class."""
+    """For each feature: one table with labels, or a matrix for each class. Beside `images`, a
+    table that names the file of each row."""
     classes: list[str] | None = None
     """The classes to use; all by default."""
     per_class: Count | None = None
@@ -72,20 +75,32 @@ class Source(VectorSource, LabelledSet):
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
-        if bool(self.images) == bool(self.vectors):
-            raise InputError("give either `images` or `vectors`.")
+        if not self.images and not self.vectors:
+            raise InputError("give `images`, `vectors` or both.")
+        if not self.images and (self.labels or self.groups):
+            raise InputError(
+                "`labels` and `groups` go with `images`. Vectors have their own columns."
+            )
+        if self.labels and self.boxes:
+            raise InputError("give either `labels` or `boxes`.")
+        by_class = any(isinstance(table, dict) for table in self.vectors.values())
+        if self.images and (by_class or self.pixels):
+            raise InputError(
+                "beside `images`, give one table for each of `vectors`, and no `pixels`."
+            )
         if (self.boxes is None) != (self.crop is None) or (self.boxes and self.vectors):
             raise InputError("`boxes` goes with `images` and `crop: [width, height]`.")
         if self.boxes and self.classes:
             raise InputError("`classes` chooses among folders. Name one class of box with `class`.")
         if self.class_name and not self.boxes:
             raise InputError("`class` goes with `boxes`. List the classes to use under `classes`.")
-        if self.vectors and self.exclude:
+        if self.exclude and not self.images:
             raise InputError("`exclude` leaves out image files, not vectors. Remove the key.")
         return self
 
     def paths(self) -> list[str]:
-        return [path for path in (self.images, self.boxes) if path] + super().paths()
+        own = (self.images, self.labels, self.boxes, self.groups)
+        return [path for path in own if path] + super().paths()
 
 
 class Fusion(Strict):
@@ -114,6 +129,8 @@ class ClassifyStudy(Study):
     """The samples to choose by. With it all of `train` trains; without, folds of it validate."""
     test: Source | None = None
     """The samples to test on. With no `validation` either, a share of `train` is set aside."""
+    class_name: ClassNames | None = Field(None, alias="class")
+    """The classes to use, as `classes` in `train`. By default all."""
     features: dict[str, Any] = Field(default_factory=dict, validate_default=True)
     """Name -> settings, with `kind` (by default the name) and `sweep` (setting -> values)."""
     classifiers: dict[str, Any] = Field(default_factory=dict, validate_default=True)
@@ -128,8 +145,8 @@ class ClassifyStudy(Study):
     """Whether a classifier's sweep gains up to 3 values while its best one lies at an edge."""
     positive: str | None = None
     """Of two classes, the one to detect. By default the one not named like `non-face`."""
-    folds: Annotated[int, Ge(2), Le(20)] = 5
-    """Folds of cross-validation."""
+    folds: Annotated[int, Ge(2), Le(20)] | None = None
+    """Folds of cross-validation. By default 5, of which one validates from 10,000 samples on."""
     test_share: Annotated[float, Gt(0), Lt(1)] = 0.25
     """The share that is set aside when there is no `test`."""
     max_side: Annotated[int, Ge(8)] | None = 320
@@ -157,7 +174,8 @@ class ClassifyStudy(Study):
     def _checked_features(cls, given: Any, info: ValidationInfo) -> dict[str, Entry]:
         source = info.data.get("train")
         tables = list(source.vectors) if source and source.vectors else []
-        given = _named(given or dict.fromkeys(tables) or DEFAULT_FEATURES, "features")
+        of_images = {} if source and not source.images else DEFAULT_FEATURES
+        given = _named(given or of_images | dict.fromkeys(tables), "features")
         if any(name.lower() == "fusion" for name in given):
             raise InputError("'fusion' names the fused models. Give this feature another name.")
         features = {
@@ -171,7 +189,7 @@ class ClassifyStudy(Study):
             if feature.takes_vectors and source:
                 table = choice(feature.table or name, tables, "table of vectors")
                 entry.component = replace(feature, table=table)
-            elif tables and source and not source.pixels and not hasattr(feature, "parts"):
+            elif source and not (source.images or source.pixels or hasattr(feature, "parts")):
                 raise InputError(
                     f"{name}: this feature needs images, and `train` has only vectors. "
                     f"{nearest_hint(name, tables)}"
@@ -226,6 +244,9 @@ class ClassifyStudy(Study):
                 "SIFT files describe whole, unchanged photos. With augment, validate_on or boxes, "
                 "set `sift: {at: keypoints}`."
             )
+        if self.class_name and self.train.boxes:
+            raise InputError("class: name the class of box in each set, beside its `boxes`.")
+        self.train.classes = self.train.classes or self.class_name
         for key in ("validation", "test"):
             if source := getattr(self, key):
                 self._match_training(key, source)
@@ -244,9 +265,10 @@ class ClassifyStudy(Study):
     def _match_training(self, key: str, source: Source) -> None:
         """Its vectors must be read just as the training ones are."""
         assert self.train
-        if set(source.vectors) != set(self.train.vectors):
-            wanted = ", ".join(self.train.vectors)
-            form = f"`vectors` for {wanted}" if wanted else "`images`"
+        lacks_images = self.train.images and not source.images
+        if lacks_images or set(source.vectors) != set(self.train.vectors):
+            forms = ["`images`"] * bool(self.train.images)
+            form = " and ".join(forms + [f"`vectors` for {name}" for name in self.train.vectors])
             raise InputError(f"{key}: give it {form}, as `train` has.")
         source.pixels = source.pixels or self.train.pixels
         ours, theirs = (

@@ -49,7 +49,7 @@ class Photos(LabelledSet):
         return self
 
     def paths(self) -> list[str]:
-        return [self.images, *self.boxes] if self.images else []
+        return [self.images, *self.boxes, *super().paths()] if self.images else []
 
 
 class TrainingData(Photos):

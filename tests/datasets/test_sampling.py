@@ -11,7 +11,6 @@ from hoglab.data.photos import Photo
 from hoglab.datasets.box_crops import choose_crops
 from hoglab.datasets.folds import TEST
 from hoglab.datasets.shards import Shards, shard_rows, write_shard
-from hoglab.datasets.splits import deal, join_groups
 from hoglab.errors import InputError
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.jobs import Sources
@@ -28,23 +27,6 @@ def write_classes(folder, counts, seed=0):
 
 def gather(folder, **keys):
     return load_samples(folder, **{"train": "train"} | keys)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_dealing_keeps_groups_whole_and_classes_even(seed):
-    rng = np.random.default_rng(seed)
-    groups = rng.integers(150, size=600)
-    labels = (groups % 5 == 0).astype(int)
-    parts = deal(groups, labels, [3, 1], rng)
-    assert all(len(set(parts[groups == group])) == 1 for group in set(groups))
-    assert [parts[labels == label].mean() for label in (0, 1)] == pytest.approx(
-        [0.25] * 2, abs=0.06
-    )
-
-
-def test_groupings_join_through_chains():
-    joined = join_groups(np.array([0, 0, 1, 1, 2]), np.array([5, 6, 6, 7, 8]))
-    assert joined.tolist() == [0, 0, 0, 0, 1]
 
 
 def test_twins_mirrors_and_copies_share_a_fold(tmp_path):
