@@ -67,8 +67,8 @@ def test_a_nested_setting_is_swept_by_its_dotted_name(tmp_path):
 
 
 def test_a_blank_value_is_the_default_unless_null_has_a_meaning(tmp_path):
-    study = study_from(tmp_path, "description:\nfolds:\nmax_side:")
-    assert (study.description, study.folds, study.max_side) == ("", 5, None)
+    study = study_from(tmp_path, "description:\naugment:\nmax_side:")
+    assert (study.description, study.augment, study.max_side) == ("", 0, None)
 
 
 def test_optional_and_listed_words_come_in_any_letter_case(tmp_path):

@@ -1,4 +1,6 @@
+import os
 import shutil
+import sys
 
 import cv2
 import numpy as np
@@ -8,8 +10,9 @@ from hoglab.data.boxes import overlaps
 from hoglab.data.fingerprints import fingerprint
 from hoglab.data.images import read_image, write_image
 from hoglab.data.photos import Photo
+from hoglab.datasets import sampling
 from hoglab.datasets.box_crops import choose_crops
-from hoglab.datasets.folds import TEST
+from hoglab.datasets.folds import TEST, Folds
 from hoglab.datasets.shards import Shards, shard_rows, write_shard
 from hoglab.errors import InputError
 from hoglab.workflow.config.paths import Places
@@ -136,3 +139,37 @@ def test_more_shards_than_samples_lose_no_row(tmp_path):
     for shard, path in enumerate(paths):
         write_shard(path, [vectors.__getitem__], shard_rows(3, shard, 5))
     assert Shards(paths).view().tolist() == vectors.tolist()
+
+
+def test_a_class_of_two_trains_on_one_and_validates_on_the_other(tmp_path):
+    write_classes(tmp_path / "train", {"a": 20, "rare": 2})
+    folds = gather(tmp_path)[0].folds
+    assert len(set(folds.fold[folds.labels == folds.classes.index("rare")])) == 2
+
+
+def test_with_a_validation_set_all_of_train_trains(tmp_path):
+    write_classes(tmp_path / "train", {"a": 6, "b": 6})
+    write_classes(tmp_path / "val", {"a": 2, "b": 3}, seed=1)
+    samples, tests, audit = gather(tmp_path, validation={"images": "val", "name": "val"})
+    ((fold, rows),) = samples.folds.held_out()
+    assert samples.folds.fitting(fold).tolist() == samples.folds.fitting().tolist() == [*range(12)]
+    assert samples.sources[rows].tolist() == tests.sources.tolist()
+    both = Folds.load(tmp_path / "work/train", tmp_path / "work/test")
+    assert both.splits() == {"train": "train", "val": "validation"}
+    assert "There is no test set" in audit.notes[0]
+
+
+def test_one_fold_validates_a_large_set_unless_folds_are_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(sampling, "ENOUGH_FOR_ONE_FOLD", 50)
+    write_classes(tmp_path / "train", {"a": 40, "b": 40})
+    by_default, asked = gather(tmp_path)[0].folds, gather(tmp_path, folds=5)[0].folds
+    assert [len(list(folds.held_out())) for folds in (by_default, asked)] == [1, 5]
+    assert by_default.fits.all()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_class_folder_whose_name_is_not_utf8_is_refused(tmp_path):
+    write_classes(tmp_path / "train", {"a": 6, "b": 6})
+    (tmp_path / "train/b").rename(tmp_path / "train" / os.fsdecode(b"caf\xe9"))
+    with pytest.raises(InputError, match="caf\ufffd: the name of this class's folder is not UTF-8"):
+        gather(tmp_path)

@@ -144,7 +144,8 @@ class _Splitter:
             is_small = max(item.size) <= MAX_EXPORTED_SIDE or (
                 self.photos and 4 * item.area < typical
             )
-            item.is_crop = bool(item.classes or (is_small and 2 * item.area < typical))
+            is_known_crop = item.classes or source_tag(Path(item.source))
+            item.is_crop = bool(is_known_crop or (is_small and 2 * item.area < typical))
 
     def _split_photos(self) -> tuple[TrainingSet, Sets]:
         self.audit.group(self.photos)
