@@ -13,7 +13,6 @@ from hoglab.datasets.samples import Samples
 from hoglab.datasets.sampling import load_test_samples, load_training_samples
 from hoglab.workflow.config.loading import load_config
 
-
 METHODS = {"features", "classifiers", "scorers"}
 
 
@@ -53,7 +52,9 @@ def load_photos(folder, **keys):
     """Run both data jobs of a detect study."""
     study = {"name": "toy", "task": "detect", "scorers": ["hog"]} | keys
     config, _ = load_config({"studies": [study], "data_dir": str(folder)}, folder / "results")
-    job = config.studies[0].model_dump(exclude=METHODS) | {"validation_name": config.studies[0].validation_name}
+    job = config.studies[0].model_dump(exclude=METHODS) | {
+        "validation_name": config.studies[0].validation_name
+    }
     tests = job.pop("test").values()
     data = load_training_photos(job | {"has_test": bool(tests)}, folder / "scenes")
     data.audit.save(folder / "work")

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from hoglab.datasets.photo_splits import hold_out
 
 from hoglab.data.boxes import centres, overlaps
 from hoglab.data.photos import Photo
 from hoglab.datasets.backgrounds import is_background, random_background
 from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.photo_splits import hold_out
 from hoglab.detection.correlation import correlate, project
 from hoglab.detection.mining import Mined
 from hoglab.detection.nms import suppress

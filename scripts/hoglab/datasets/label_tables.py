@@ -5,8 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hoglab.data.annotations.matching import match_records
-from hoglab.data.annotations.records import Record
+from hoglab.data.annotations.matching import match_names
 from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Spreadsheet, column_key
 from hoglab.data.text import name_key
 from hoglab.data.vectors import FILE_HEADINGS, GROUP_HEADINGS
@@ -34,10 +33,10 @@ def read_labels(
     rows = _read_rows(Path(table), source["columns"], "label")
     matched = match_files([row.file for row in rows], table, paths, source["images"], audit)
     for path in paths:
-        if path not in matched:
-            audit.leave_out(path, f"not in the table of labels: {table}")
-        elif not rows[matched[path]].label:
+        if path in matched and not rows[matched[path]].label:
             audit.leave_out(path, "its label is blank")
+        elif path not in matched and table not in source["only"]:
+            audit.leave_out(path, f"not in the table of labels: {table}")
     labelled = (path for path in paths if path in matched and rows[matched[path]].label)
     spellings: dict[str, str] = {}
     return {
@@ -60,7 +59,7 @@ def match_files(
     names: Sequence[str], table: str, paths: list[Path], folder: str, audit: Audit | None = None
 ) -> dict[Path, int]:
     """For each image that the table names, the index of its row. Other rows go on record."""
-    matched = match_records(paths, Path(folder), [Record(name) for name in names])
+    matched = match_names(paths, Path(folder), names)
     if not matched:
         raise InputError(
             f"{table} names files such as '{names[0]}', and none of them is in {folder}"

@@ -86,11 +86,15 @@ def read_source(source: Source, audit: Audit) -> LabelledPhotos:
     if not source["images"]:
         return LabelledPhotos(classes=source["class_name"] or [UNNAMED_CLASS])
     images, (main, *others) = source["images"], source["boxes"]
-    first = read_labelled_photos(images, main, source["class_name"], source["unlisted"])
+    first = read_labelled_photos(
+        images, main, source["class_name"], source["unlisted"], only=source["only"]
+    )
     audit.left_out += first.left_out
     by_path = {photo.path: photo for photo in first.photos}
     for boxes in others:
-        more = read_labelled_photos(images, boxes, None, "empty", may_be_empty=True)
+        more = read_labelled_photos(
+            images, boxes, None, "empty", may_be_empty=True, only=source["only"]
+        )
         audit.left_out += more.left_out
         for extra in _with_known_classes(more, first.classes, boxes).photos:
             if photo := by_path.get(extra.path):

@@ -12,6 +12,8 @@ import numpy as np
 
 from hoglab.arrays import Array, Image
 from hoglab.data.annotations import read_labelled_photos
+from hoglab.data.annotations.matching import choose_photos
+from hoglab.data.conventions import split_role
 from hoglab.data.crops import cut_window
 from hoglab.data.files import is_junk, list_images
 from hoglab.data.images import resize
@@ -28,7 +30,6 @@ from hoglab.errors import InputError, nearest_hint
 BACKGROUND = "background"
 QUICK_TO_DECODE = range(64 * 64, 1_000_000)
 """Pixels. Opening a smaller file costs more than describing it, and so does decoding a larger."""
-_SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
 @dataclass
@@ -64,6 +65,9 @@ class SourceReader:
     def _images(self, source: dict[str, Any]) -> list[Entry]:
         root = Path(source["images"])
         paths = [path for path in list_images(root) if not _is_excluded(path, source)]
+        if only := [Path(one) for one in source["only"] if one != source["labels"]]:
+            paths, absent = choose_photos(paths, root, only)
+            self.audit.left_out += absent
         groups = read_groups(paths, source)
         if table := _label_table(source, paths):
             rows = read_labels(table, paths, source, self.audit)
@@ -115,7 +119,7 @@ class SourceReader:
                 f"{root} has no images in folders. Give each class its own folder, or give a "
                 "table of `labels`."
             )
-        if len(classes) > 1 and all(name.lower() in _SPLIT_NAMES for name in classes):
+        if len(classes) > 1 and all(map(split_role, classes)):
             raise InputError(
                 f"{root} holds the folders {', '.join(classes)}, which are splits and not "
                 f"classes. In place of `train`, write `dataset: {root}`."
@@ -139,7 +143,11 @@ class SourceReader:
         self, source: dict[str, Any], may_mirror: bool, rng: np.random.Generator
     ) -> list[Entry]:
         labelled = read_labelled_photos(
-            source["images"], source["boxes"], source["class_name"], source["unlisted"]
+            source["images"],
+            source["boxes"],
+            source["class_name"],
+            source["unlisted"],
+            only=source["only"],
         )
         if len(labelled.classes) > 1:
             found = ", ".join(labelled.classes)

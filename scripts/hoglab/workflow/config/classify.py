@@ -77,10 +77,8 @@ class Source(VectorSource, LabelledSet):
     def _one_form(self) -> Self:
         if not self.images and not self.vectors:
             raise InputError("give `images`, `vectors` or both.")
-        if not self.images and (self.labels or self.groups):
-            raise InputError(
-                "`labels` and `groups` go with `images`. Vectors have their own columns."
-            )
+        if not self.images and (self.labels or self.groups or self.only):
+            raise InputError("`labels`, `groups` and `only` go with `images`. Remove the key.")
         if self.labels and self.boxes:
             raise InputError("give either `labels` or `boxes`.")
         by_class = any(isinstance(table, dict) for table in self.vectors.values())
@@ -99,7 +97,7 @@ class Source(VectorSource, LabelledSet):
         return self
 
     def paths(self) -> list[str]:
-        own = (self.images, self.labels, self.boxes, self.groups)
+        own = (self.images, self.labels, self.boxes, self.groups, *self.only)
         return [path for path in own if path] + super().paths()
 
 

@@ -26,6 +26,8 @@ class LabelledSet(Strict):
     """What tables and pages call this set. By default its key, such as `test`."""
     unlisted: Literal["skip", "empty"] = "skip"
     """With `boxes`: whether a photo with no annotation is left out, or holds no objects."""
+    only: DataPaths = Field(default_factory=list)
+    """Where the set is a part of `images`: subfolders, or text files that list its images."""
     groups: DataPath | None = None
     """A table with the columns `file` and `group`. No split or fold cuts a group."""
     columns: Columns = Field(default_factory=Columns)
@@ -33,4 +35,4 @@ class LabelledSet(Strict):
 
     def paths(self) -> list[str]:
         """The files and folders that it is read from."""
-        return [self.groups] if self.groups else []
+        return self.only + ([self.groups] if self.groups else [])
