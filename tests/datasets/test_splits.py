@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hoglab.datasets.items import Item
-from hoglab.datasets.splits import split
+from hoglab.datasets.splits import GAP, split
 from small_studies import load_samples, write_stripes
 
 
@@ -61,6 +61,17 @@ def test_a_huge_group_and_a_class_of_one_group_train(seed):
     parts = parts_of(items, [0.75, 0.25], seed)
     assert not parts[:40].any() and not parts[-3:].any()
     assert 17 <= parts.sum() <= 34
+
+
+@pytest.mark.parametrize("count", [31, 71, 333])
+def test_one_long_clip_with_boxes_gives_up_its_end_after_a_gap(count):
+    frames = items_of([f"{n}" for n in range(count)], [0] * count, ["clip"] * count)
+    for frame in frames:
+        frame.has_boxes = True
+    held = round(0.2 * count)
+    assert (
+        parts_of(frames, [0.8, 0.2]).tolist() == [0] * (count - held - 5) + [GAP] * 5 + [1] * held
+    )
 
 
 def test_moving_the_data_or_relabelling_a_file_keeps_every_side(tmp_path):

@@ -5,7 +5,6 @@ from hoglab.data.boxes import centres, overlaps
 from hoglab.data.photos import Photo
 from hoglab.datasets.backgrounds import is_background, random_background
 from hoglab.datasets.object_shape import ObjectShape
-from hoglab.datasets.photo_splits import hold_out
 from hoglab.detection.correlation import correlate, project
 from hoglab.detection.mining import Mined
 from hoglab.detection.nms import suppress
@@ -83,27 +82,6 @@ def test_sharding_does_not_change_what_is_mined():
     parts = [Mined(np.arange(10) + 10 * index, row) for index, row in enumerate(scores)]
     shards = [Mined.worst_of(parts[:2], 15), Mined.worst_of(parts[2:], 15)]
     assert np.array_equal(Mined.worst_of(shards, 15).windows, Mined.worst_of(parts, 15).windows)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_clips_stay_whole_and_a_long_one_is_cut_with_a_gap(seed):
-    random, ones, nothing = np.random.default_rng(seed), np.ones(100, int), np.zeros(100, bool)
-    clips = np.arange(100) // 4
-    kept, held = hold_out(clips, ones, nothing, 0.2, random)
-    assert (held.sum(), kept.sum()) == (20, 80)
-    assert not set(clips[kept]) & set(clips[held])
-
-    kept, held = hold_out(0 * clips, ones, nothing, 0.2, random)
-    assert (held.sum(), kept.sum()) == (20, 75)
-    assert np.abs(np.flatnonzero(kept)[:, None] - np.flatnonzero(held)).min() > 5
-
-
-@pytest.mark.parametrize("frames", [31, 71, 101, 333])
-def test_a_single_clip_gives_up_about_its_share(frames):
-    ones = np.ones(frames, int)
-    for seed in range(20):
-        kept, held = hold_out(0 * ones, ones, ones == 0, 0.2, np.random.default_rng(seed))
-        assert abs(held.mean() - 0.2) < 0.06 and (~kept & ~held).sum() <= 5
 
 
 def test_stray_clicks_do_not_set_the_least_size():
