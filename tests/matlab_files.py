@@ -1,5 +1,6 @@
 """Writing generated MATLAB files: dicts are structs, lists cells, tuples of dicts struct arrays."""
 
+import struct
 from uuid import uuid4
 
 import h5py
@@ -56,3 +57,28 @@ def _references(group, name, items):
     pool = group.file["#refs#"]
     references = [[_store(pool, uuid4().hex, item).ref] for item in items]
     return group.create_dataset(name, data=references, dtype=h5py.ref_dtype)
+
+
+def add_object(path, name, class_name):
+    """A `string` or a `table` as MATLAB saves it: six numbers that point to a hidden store."""
+    pointer = np.array([0xDD000000, 2, 1, 1, 1, 1], np.uint32)
+    if h5py.is_hdf5(path):
+        with h5py.File(path, "r+") as file:
+            node = file.create_dataset(name, data=pointer[None])
+            node.attrs.update(MATLAB_class=np.bytes_(class_name), MATLAB_object_decode=3)
+        return path
+
+    def element(kind, data):
+        return struct.pack("<II", kind, len(data)) + data + bytes(-len(data) % 8)
+
+    def matrix(class_number, *parts):
+        return element(14, element(6, struct.pack("<II", class_number, 0)) + b"".join(parts))
+
+    def array(class_number, kind, values):
+        shape = element(5, struct.pack("<ii", len(values), 1))
+        return matrix(class_number, shape, element(1, b""), element(kind, values.tobytes()))
+
+    texts = [element(1, text.encode()) for text in (name, "MCOS", class_name)]
+    store = array(9, 2, np.zeros(8, np.uint8))
+    path.write_bytes(path.read_bytes() + matrix(17, *texts, array(13, 6, pointer)) + store)
+    return path

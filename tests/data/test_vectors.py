@@ -11,7 +11,7 @@ from hoglab.data.tables import write_table
 from hoglab.data.vectors import read_labelled_vectors, read_vectors
 from hoglab.datasets.vector_sources import check_column_order, read_vector_source
 from hoglab.errors import InputError
-from matlab_files import save_mat
+from matlab_files import add_object, save_mat
 
 MATRIX = np.array([[0.5, -1.25, 3], [1.125, 0, 2e-3], [7, 8, 9], [0, 1, 2]], np.float32)
 LABELS = ["cat", "cat", "=dog", "=dog"]
@@ -185,3 +185,20 @@ def test_the_limit_counts_values_and_not_bytes(tmp_path, monkeypatch, name):
     monkeypatch.setattr("hoglab.data.matlab.MAX_VALUES", 999)
     with pytest.raises(InputError, match="over the limit of 999 values"):
         read_vectors(path)
+
+
+@pytest.mark.parametrize("version", ["5", "7.3"])
+def test_matlab_objects_are_refused_only_when_asked_for(tmp_path, version):
+    path = save_mat(tmp_path / "a.mat", {"x": MATRIX}, version)
+    add_object(add_object(path, "names", "string"), "notes", "table")
+    assert np.array_equal(read_vectors(path), MATRIX)
+    with pytest.raises(InputError, match=r"'names', is a MATLAB string.*cellstr"):
+        read_labelled_vectors(path, "names")
+    with pytest.raises(InputError, match=r"is a MATLAB table.*table2array"):
+        read_vectors(path, "notes")
+
+
+def test_a_faulty_cell_is_named_with_its_column(tmp_path):
+    (tmp_path / "a.csv").write_text('a,b,label\n1,"1,234.5",cat')
+    with pytest.raises(InputError, match=r"Column 'b' .* line 2.*thousands separators"):
+        read_labelled_vectors(tmp_path / "a.csv", "label")

@@ -1,14 +1,16 @@
 """MATLAB files, v5 to v7.3, as plain values.
 
 A numeric array keeps MATLAB's shape and text becomes a str. A cell array becomes a list, a
-struct a dict, and a struct array of several elements a list of dicts.
+struct a dict, and a struct array of several elements a list of dicts. A `string`, a `table` and
+other objects have no published format: they are passed over, and refused only when asked for.
 """
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import h5py
 import numpy as np
@@ -20,24 +22,69 @@ from hoglab.errors import SIGNS_OF_DAMAGE, InputError, nearest_hint
 MAX_VALUES = 2**29
 
 
-def variable_names(path: Path) -> list[str]:
-    with _reading(path):
-        if not h5py.is_hdf5(path):
-            return [name for name, _, _ in scipy.io.whosmat(path)]
-        with h5py.File(path) as file:
-            return [name for name in file if not name.startswith("#")]
+@dataclass(frozen=True)
+class MatlabObject:
+    class_name: str
+
+    def refusal(self, place: str) -> InputError:
+        convert = "table2array" if "table" in self.class_name else "cellstr or double"
+        return InputError(
+            f"{place} is a MATLAB {self.class_name}, which only MATLAB can read. "
+            f"Convert it with {convert}, and save it again."
+        )
+
+
+def variable_names(path: Path, wanted: str | None = None) -> list[str]:
+    """Those that can be read. It is an error if the wanted one cannot."""
+    variables = _variables(path)
+    if isinstance(found := variables.get(wanted or ""), MatlabObject):
+        raise found.refusal(f"{path}, variable '{wanted}',")
+    return [name for name, one in variables.items() if not isinstance(one, MatlabObject)]
 
 
 def read_variable(path: Path, name: str) -> Any:
-    if name not in (names := variable_names(path)):
+    if name not in (names := variable_names(path, name)):
         raise InputError(f"{path} has no variable '{name}'. {nearest_hint(name, names)}")
     with _reading(path):
         if h5py.is_hdf5(path):
             with h5py.File(path) as file:
                 return _Hdf5Reader(path).read(_member(file, name))
-        shapes = {variable: shape for variable, shape, _ in scipy.io.whosmat(path)}
-        check_size(math.prod(shapes[name]), path)
+        check_size(math.prod(_variables(path)[name]), path)
         return _from_v5(scipy.io.loadmat(path, variable_names=[name], spmatrix=False)[name])
+
+
+def _variables(path: Path) -> dict[str, Any]:
+    """Each variable's MatlabObject, or else its shape (before v7.3) or None."""
+    with _reading(path):
+        if h5py.is_hdf5(path):
+            with h5py.File(path) as file:
+                names = [name for name in file if not name.startswith("#")]
+                return {name: _hdf5_object(file, name) for name in names}
+        try:
+            return {name: shape for name, shape, _ in scipy.io.whosmat(path)}
+        except TypeError:  # An object has no shape, so each variable is looked at alone.
+            with path.open("rb") as file:
+                parts = scipy.io.matlab.varmats_from_mat(file)
+            return dict(_v5_variable(name, part) for name, part in parts if name)
+
+
+def _v5_variable(name: str, part: IO[bytes]) -> tuple[str, Any]:
+    if name != "None":  # SciPy's name for any object.
+        return name, scipy.io.whosmat(part)[0][1]
+    stored = scipy.io.loadmat(part)[name]
+    return stored["s0"][0].decode(), _from_v5(stored)
+
+
+def _hdf5_object(group: h5py.Group, name: str) -> MatlabObject | None:
+    is_here = isinstance(group.get(name, getlink=True), h5py.HardLink)
+    return _as_object(group[name]) if is_here else None
+
+
+def _as_object(node: Any) -> MatlabObject | None:
+    """In v7.3 an object looks like a few whole numbers, which point to its real content."""
+    if "MATLAB_object_decode" not in node.attrs:
+        return None
+    return MatlabObject(np.bytes_(node.attrs["MATLAB_class"]).decode())
 
 
 def check_size(values: int, path: Path | str) -> None:
@@ -61,7 +108,11 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _from_v5(value: Any) -> Any:
+    if isinstance(value, scipy.io.matlab.MatlabOpaque):
+        return MatlabObject(value["s2"][0].decode())
     if scipy.sparse.issparse(value):
+        if math.prod(value.shape) > MAX_VALUES:  # In a struct, it has not been counted yet.
+            raise ValueError(f"a sparse matrix is over the limit of {MAX_VALUES:,} values")
         return value.toarray()
     if fields := value.dtype.names:
         structs = [{name: _from_v5(item[name]) for name in fields} for item in value.ravel("F")]
@@ -91,6 +142,8 @@ class _Hdf5Reader:
         self.values_read = 0
 
     def read(self, node: Any) -> Any:
+        if found := _as_object(node):
+            return found
         if isinstance(node, h5py.Group):
             return self._struct(node)
         if node.external or node.is_virtual:

@@ -15,7 +15,7 @@ import numpy as np
 from hoglab.arrays import Array, Boxes
 from hoglab.data.annotations.matching import match_names
 from hoglab.data.files import list_images
-from hoglab.data.matlab import read_variable
+from hoglab.data.matlab import MatlabObject, read_variable
 from hoglab.errors import InputError
 
 
@@ -78,8 +78,10 @@ def _frame(frame: dict[str, Any], sequence: dict[str, Any]) -> ProposalFrame:
     if list(map(len, pixels)) != list(map(len, cells)):
         raise ValueError("img_rects and hog_rects differ in number")
     corners = np.concatenate(pixels)
+    if isinstance(name := _as_list(frame["img_name"])[0], MatlabObject):
+        raise ValueError("img_name is a MATLAB string; convert it with char")
     return ProposalFrame(
-        name=str(_as_list(frame["img_name"])[0]),
+        name=str(name),
         maps=[np.atleast_3d(feature_map) for feature_map in _as_list(frame["Hogs"])],
         cells=[np.rint(rectangles).astype(int) for rectangles in cells],
         boxes=np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]),

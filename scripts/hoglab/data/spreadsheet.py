@@ -57,8 +57,8 @@ class Spreadsheet:
         except csv.Error as error:
             raise InputError(f"{self.path}, line {line}: {error}. Check its quotes.") from error
 
-    def numbers(self, cells: Sequence[str], place: str) -> Array:
-        """Finite numbers. After the last row, call `check_numbers`."""
+    def numbers(self, cells: Sequence[str], place: str, columns: Sequence[str] = ()) -> Array:
+        """Finite numbers. `columns` are for messages. After the last row, call `check_numbers`."""
         for mark in {".", ","} - self._decimal_marks:
             for cell in (cell for cell in cells if mark in cell):
                 if _MAYBE_THOUSANDS.fullmatch(cell):
@@ -70,7 +70,8 @@ class Spreadsheet:
             values = np.array([cell.replace(",", ".") for cell in cells], float)
             if np.isfinite(values).all():
                 return values
-        return np.array([to_number(cell, place) for cell in cells])  # Names the faulty cell.
+        places = [f"Column '{column}' of {place}" for column in columns] or [place] * len(cells)
+        return np.array(list(map(to_number, cells, places)))  # Names the faulty cell.
 
     def check_numbers(self) -> None:
         """Refuse a number such as 1,234 unless the file shows its mark to be the decimal one."""

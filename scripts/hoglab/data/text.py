@@ -1,6 +1,7 @@
 """Reading text and numbers as editors and spreadsheets save them."""
 
 import math
+import re
 import unicodedata
 from pathlib import Path
 
@@ -33,10 +34,13 @@ def name_key(name: str) -> str:
 
 def to_number(text: object, place: str) -> float:
     """A finite number, with a decimal point or a decimal comma."""
+    plain = unicodedata.normalize("NFKC", text) if isinstance(text, str) else str(text)
     try:
-        number = float(str(text).replace(",", "."))
+        number = float(plain.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise InputError(f"{place}: expected a number, found {text!r}. Correct it.")
+        is_grouped = re.fullmatch(r"-?\d{1,3}([., ']\d{3})+([.,]\d+)?", plain)
+        remedy = "Save it without thousands separators" if is_grouped else "Correct it"
+        raise InputError(f"{place}: expected a number, found {text!r}. {remedy}.")
     return number

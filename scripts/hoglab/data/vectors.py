@@ -112,7 +112,7 @@ def feature_headings(path: str | Path, labels: str | None = None) -> list[str]:
 def _read_array(path: Path, variable: str | None, besides: str | None = None) -> tuple[Any, str]:
     """A variable's value, and its place for messages."""
     if path.suffix.lower() == ".mat":
-        name = _choose(matlab.variable_names(path), variable, besides, path)
+        name = _choose(matlab.variable_names(path, variable), variable, besides, path)
         return matlab.read_variable(path, name), f"{path}, variable '{name}'"
     if path.suffix.lower() not in (".npz", ".npy"):
         raise InputError(f"{path}: vectors come from .mat, .npz, .npy or .csv. Save it as one.")
@@ -169,6 +169,8 @@ def as_matrix(value: Any, place: str) -> Array:
 
 
 def _class_name(value: object, place: str) -> str:
+    if isinstance(value, matlab.MatlabObject):
+        raise value.refusal(place)
     if isinstance(value, bytes):
         value = value.decode(errors="replace")
     if value != value or not str(value).strip():
@@ -185,13 +187,14 @@ def _read_table(
     others = _NOT_FEATURES | set(map(column_key, besides))
     columns = [at for at, key in enumerate(keys) if at != label_index and key not in others]
     unnamed = [at for at, key in enumerate(keys) if at and not key]  # The first may be an index.
+    headings = [keys[index] for index in columns]
     vectors, labels = [], []
     for place, cells in rows:
         if _extent(cells) > len(keys) or len(cells) < len(keys):
             raise InputError(f"{place} has {len(cells)} cells, not {len(keys)}. Correct it.")
         if any(cells[at] for at in unnamed):
             raise InputError(f"{place} has a value in a column without a heading. Name the column.")
-        vectors.append(sheet.numbers([cells[index] for index in columns], place))
+        vectors.append(sheet.numbers([cells[index] for index in columns], place, headings))
         if label_index is not None:
             labels.append(_class_name(cells[label_index], place))
     if not vectors:

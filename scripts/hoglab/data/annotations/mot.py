@@ -66,7 +66,8 @@ def read_mot(sheet: Spreadsheet, images: Path) -> Annotations:
 
 
 def _row(sheet: Spreadsheet, cells: list[str], place: str) -> _Row:
-    cells = [*cells[:6], *filter(None, cells[6:])]
+    last = max(index for index, cell in enumerate(cells) if cell)
+    cells = [*cells[:6], *(cell or "-1" for cell in cells[6 : last + 1])]
     if not 6 <= len(cells) <= 10:
         raise InputError(
             f"{place} has {len(cells)} values. MOTChallenge rows are frame,id,left,top,width,"

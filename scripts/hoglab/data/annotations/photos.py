@@ -52,11 +52,13 @@ def read_labelled_photos(
     )
     if may_be_empty and not records:
         return labelled
+    if not records:
+        raise InputError(f"{boxes} ({labelled.format}) names no photo. Export the labels again.")
     if not (matched := match_names(paths, images, [record.name for record in records])):
-        named = f"names photos such as '{records[0].name}'" if records else "names no photo"
         raise InputError(
-            f"{boxes} ({labelled.format}) {named}, and none of them is in {images}, which holds "
-            f"files such as '{paths[0].name}'. Check that `images` and `boxes` belong together."
+            f"{boxes} ({labelled.format}) names photos such as '{records[0].name}', and none of "
+            f"them is in {images}, which holds files such as '{paths[0].name}'. "
+            "Check that `images` and `boxes` belong together."
         )
     all_are_small = placing.all_small(mark for record in records for mark in record.marks)
     paths = [path for path in paths if path in matched or boxes not in choosers]
