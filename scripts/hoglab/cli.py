@@ -1,5 +1,6 @@
 """The `hoglab` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -191,12 +192,24 @@ def run(arguments: tuple[str, ...]) -> None:
 
 @main.command()
 @click.argument("path", type=Path, default="config.yaml")
-def init(path: Path) -> None:
-    """Write a commented config to start from, by default config.yaml."""
+@click.option("--dataset", type=Path, metavar="DIR", help="A data set's folder, or its data.yaml.")
+def init(path: Path, dataset: Path | None) -> None:
+    """Write a commented config to start from, by default config.yaml.
+
+    With --dataset, it is a study of that data set, and runs as it is.
+    """
     if path.exists():
         raise InputError(f"{path} exists already. Give another name: hoglab init other.yaml")
-    path.write_bytes((WORKFLOW / "config.yaml").read_bytes())
-    click.echo(f"Wrote {path}. Edit its studies, then: hoglab run {path}", err=True)
+    if dataset:
+        from hoglab.workflow.starter import describe, starter_config
+
+        text, layout = starter_config(dataset, path)
+        click.echo("\n".join(describe(layout)), err=True)
+    else:
+        text = (WORKFLOW / "config.yaml").read_text(encoding="utf-8")
+    path.write_text(text, encoding="utf-8", errors="backslashreplace")
+    next_step = "Next" if dataset else "Edit its studies, then"
+    click.echo(f"Wrote {path}. {next_step}: hoglab run {shlex.quote(str(path))}", err=True)
 
 
 def _load(model: str, command: str, threads: int | None) -> Any:
