@@ -283,6 +283,29 @@ def test_each_folder_of_yolo_files_may_have_its_own_classes(read, tmp_path):
     assert [labelled.classes[photo.labels[0]] for photo in labelled.photos] == ["cat", "dog"]
 
 
+def test_a_header_tells_mot_from_other_tables_of_numbers(read):
+    header = "frame,id,bb_left,bb_top,bb_width,bb_height"
+    assert boxes_of(read({"a.csv": f"{header}\n{MOT_CAT}"})) == [CAT]
+    with pytest.raises(InputError, match="no header that names"):
+        read({"a.csv": f"photo,kind,a,b,c,d\n{MOT_CAT}"})
+
+
+def test_resized_frames_are_noticed(read):
+    with pytest.raises(InputError, match="labelled at 400x200, but is 200x100"):
+        read({"s/gt/gt.txt": MOT_CAT, "s/seqinfo.ini": "imWidth=400\nimHeight=200"})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.csv": "image,x,y,w,h,visibility\na,20,30,40,50,0.0"},
+        {"a.json": coco(bbox=CAT, attributes={"visibility": 0})},
+    ],
+)
+def test_a_hidden_object_is_ignored(read, files):
+    assert read(files).photos[0].ignored.tolist() == [CAT]
+
+
 def test_mot_classes_without_names_are_numbers(read):
     assert boxes_of(read({"gt.txt": f"{MOT_CAT},1,1,1\n{MOT_DOG},1,2,1"}, "2")) == [DOG]
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -29,6 +30,7 @@ _SPLIT_NAME = re.compile(f"(?:{_FILLERS})*({'|'.join(_ROLES)})(?:{_FILLERS})*")
 _HAS_NAMES = re.compile(rb"^(\xef\xbb\xbf)?names *:", re.MULTILINE)
 
 
+@cache
 def split_role(name: str) -> Role | None:
     """What a name such as `training_set`, `val2017` or `seg_test` says. `test tube` says none."""
     found = _SPLIT_NAME.fullmatch(re.sub(r"\d+", "0", re.sub(r"[\W_]", "", name.casefold())))

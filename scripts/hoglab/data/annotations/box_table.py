@@ -7,7 +7,15 @@ from itertools import islice
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.data.annotations.records import Annotations, Form, Mark, Record, to_box, to_size
+from hoglab.data.annotations.records import (
+    Annotations,
+    Form,
+    Mark,
+    Record,
+    is_zero,
+    to_box,
+    to_size,
+)
 from hoglab.data.annotations.table_columns import (
     ANGLE,
     CROWD,
@@ -55,7 +63,8 @@ def read_box_table(sheet: Spreadsheet, wanted: Sequence[str]) -> Annotations:
             raise InputError(f"{place} gives '{record.name}' a second size. Correct it.")
         record.size = stated or record.size
         label = re.sub(r"^(\d+)[.,]0+$", r"\1", row[class_key]) if class_key else None
-        flags = _is_set(row, DIFFICULT, place), _is_set(row, CROWD, place)
+        is_difficult = _is_set(row, DIFFICULT, place) or is_zero(row.get("visibility"))
+        flags = is_difficult, _is_set(row, CROWD, place)
         record.marks.append(Mark(to_box(box, place), form, label, *flags))
     return Annotations("CSV", list(records.values()))
 

@@ -11,6 +11,7 @@ from hoglab.data.annotations.records import (
     Record,
     corners_around,
     is_true,
+    is_zero,
     to_box,
     to_size,
 )
@@ -55,7 +56,7 @@ def _mark(annotation: dict[str, Any], label: str | None, place: str) -> Mark:
         values,
         form,
         label,
-        is_difficult=is_true(details.get("difficult")),
+        is_difficult=is_true(details.get("difficult")) or is_zero(details.get("visibility")),
         is_crowd=is_true(annotation.get("iscrowd")) or is_true(details.get("ignore")),
         rotation=to_number(details.get("rotation") or 0, place) if is_turned_box else 0,
     )

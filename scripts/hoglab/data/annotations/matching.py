@@ -36,9 +36,8 @@ def match_names(paths: Sequence[Path], folder: Path, names: Sequence[str]) -> di
         for index, name in enumerate(names)
         if index not in taken
     }
-    if rest:
-        unmatched = [path for path in paths if path not in matched]
-        matched |= _match(unmatched, folder, names, rest, _loose_parts)
+    unmatched = [path for path in paths if path not in matched]
+    matched |= _match(unmatched, folder, names, rest, _loose_parts)
     return _without_other_splits(matched, written)
 
 
@@ -49,9 +48,9 @@ def choose_photos(
     subfolders = {source.absolute() for source in only if source.is_dir()}
     names = list(dict.fromkeys(name for file in only if not file.is_dir() for name in _list(file)))
     matched = match_names(paths, folder, names)
-    chosen = [
-        path for path in paths if path in matched or subfolders & set(path.absolute().parents)
-    ]
+    parents = {path.parent for path in paths}
+    inside = {at for at in parents if any(map(at.absolute().is_relative_to, subfolders))}
+    chosen = [path for path in paths if path in matched or path.parent in inside]
     if not chosen:
         raise InputError(f"{only[0]} has none of the photos in {folder}. Check both paths.")
     absent = sorted(set(range(len(names))) - set(matched.values()))
@@ -71,6 +70,8 @@ def _match(
     written: dict[int, Parts],
     split: Callable[[str], Parts],
 ) -> dict[Path, int]:
+    if not written:
+        return {}
     index, root = _NameIndex(written), split(str(folder.absolute()))
     claims: dict[int, list[tuple[Fit, Path]]] = defaultdict(list)
     for path in paths:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from hoglab.data.annotations.records import Annotations, Form, Mark, Record, to_box
+from hoglab.data.annotations.records import Annotations, Form, Mark, Record, to_box, to_size
 from hoglab.data.files import list_images
-from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Spreadsheet
+from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Spreadsheet, column_key
 from hoglab.data.text import read_lines
 from hoglab.errors import InputError
 
@@ -42,8 +42,12 @@ class _Row:
 
 
 def is_mot(sheet: Spreadsheet) -> bool:
-    rows = islice(sheet.rows(), LINES_TO_JUDGE_BY)
-    return any(len(cells) >= 6 and all(map(NUMBER.fullmatch, cells[:2])) for _, cells in rows)
+    """Rows of numbers, with no header or with one that starts with the frame and the track."""
+    for _, cells in islice(sheet.rows(), LINES_TO_JUDGE_BY):
+        if sum(map(bool, cells)) >= 6:
+            is_header = re.fullmatch(r"frame\w*id|frame\w*track\w*", column_key("".join(cells[:2])))
+            return bool(is_header) or all(map(NUMBER.fullmatch, cells[:2]))
+    return False
 
 
 def read_mot(sheet: Spreadsheet, images: Path) -> Annotations:
@@ -51,7 +55,9 @@ def read_mot(sheet: Spreadsheet, images: Path) -> Annotations:
     lines = dropwhile(lambda row: not NUMBER.fullmatch(row[1][0]), sheet.rows())
     rows = [_row(sheet, cells, place) for place, cells in lines]
     sheet.check_numbers()
-    protocol, names = _protocol(sheet.path), _class_names(rows, sheet.path)
+    if not rows:
+        return Annotations("MOTChallenge", [])
+    (protocol, size), names = _about_sequence(sheet.path), _class_names(rows, sheet.path)
     marks: dict[int, list[Mark]] = {}
     for row in rows:
         marks.setdefault(row.frame, []).extend(_marks(row, names, protocol))
@@ -59,7 +65,7 @@ def read_mot(sheet: Spreadsheet, images: Path) -> Annotations:
     frames = number_frames([str(path.relative_to(images)) for path in list_images(images)], last)
     numbers = sorted(marks.keys() | {number for number in frames if first <= number <= last})
     records = [
-        Record(frames.get(number, f"frame {number}"), marks.get(number, []), id=number)
+        Record(frames.get(number, f"frame {number}"), marks.get(number, []), size, number)
         for number in numbers
     ]
     return Annotations("MOTChallenge", records, list(names.values()))
@@ -111,13 +117,14 @@ def _marks(row: _Row, names: dict[float, str], protocol: Protocol) -> list[Mark]
     return [Mark(box, Form.CORNER_FROM_1_AND_SIZE, label, is_hidden or not row.counts, is_crowd)]
 
 
-def _protocol(path: Path) -> Protocol:
-    """By the sequence's name, as in MOT17-04: in seqinfo.ini, or in the file's path."""
-    path = path.absolute()
-    about = path.parent.parent / "seqinfo.ini"
-    names = [about.read_text(errors="replace") if about.is_file() else "", *path.parts[:-6:-1]]
-    found = re.search("|".join(_PROTOCOLS), " ".join(names).upper())
-    return _PROTOCOLS[found[0]] if found else Protocol()
+def _about_sequence(path: Path) -> tuple[Protocol, tuple[float, float] | None]:
+    """The protocol goes by a name such as MOT17-04, in seqinfo.ini or else in the file's path."""
+    about = path.absolute().parent.parent / "seqinfo.ini"
+    text = about.read_text(errors="replace") if about.is_file() else ""
+    name = re.search("|".join(_PROTOCOLS), " ".join([text, *path.absolute().parts[:-6:-1]]).upper())
+    sides = dict(re.findall(r"im(Width|Height) *= *(\d+)", text))
+    size = to_size(sides.get("Width"), sides.get("Height"), str(about))
+    return _PROTOCOLS[name[0]] if name else Protocol(), size
 
 
 def number_frames(names: list[str], last: int) -> dict[int, str]:

@@ -62,10 +62,10 @@ def _read_file(path: Path, images: Path, wanted: Sequence[str]) -> Annotations:
     sheet = Spreadsheet(path)
     if not any(sheet.rows()):
         raise InputError(f"{path} is empty. Export the labels again.")
-    if has_box_header(sheet):
-        return read_box_table(sheet, wanted)
     if suffix == ".txt" and is_yolo(path):
         return read_label_files({path.stem: [path]}, find_class_list(path.parent))
     if mot.is_mot(sheet):
         return mot.read_mot(sheet, images)
-    return read_box_table(sheet, wanted) if suffix in (".csv", ".tsv") else read_corner_list(path)
+    if suffix in (".csv", ".tsv") or has_box_header(sheet):
+        return read_box_table(sheet, wanted)
+    return read_corner_list(path)

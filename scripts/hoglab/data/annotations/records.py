@@ -78,6 +78,10 @@ def is_true(flag: object) -> bool:
     return str(flag).strip().lower() in ("1", "1.0", "true")
 
 
+def is_zero(value: object) -> bool:
+    return str(value).strip() in ("0", "0.0")
+
+
 def corners_around(coordinates: Sequence[object], place: str) -> Box:
     """Of the smallest upright box round an outline x1, y1, x2, y2, ..."""
     numbers = [to_number(value, place) for value in coordinates]

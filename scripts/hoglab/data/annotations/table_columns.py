@@ -49,12 +49,12 @@ ANGLE = ("rotation", "angle", "theta")
 _PHOTO = (
     *("filename", "image", "file", "imagename", "imagepath", "filepath", "path", "imagefile"),
     *("imagefilename", "imgname", "imgpath", "img", "photo", "imageid", "imgid", "name"),
-    *("fname", "imageurl", "frame", "id"),
+    *("fname", "imageurl", "frame"),
 )
 _CLASS = ("class", "label", "classname", "labelname", "category", "categoryname", "name")
 _LIKE_A_CLASS = re.compile(r"class|label(?!l?e[rd])|categor|species|type$|kind$|^(cls|tag|object$)")
 _NOT_A_CLASS = re.compile(
-    r"^(|unnamed\d*|index|is\w+|source|split|set|subset|fold|group|site|pose|area|url|attributes)$"
+    r"^(|unnamed\d*|id|index|visibility|is\w+|source|split|set|subset|fold|group|site|pose|area|url|attributes)$"
     r"|(score|conf|confidence|probability|date|time|timestamp|folder|path|by)$"
     r"|^(note|comment|remark|annotator|user|track|frame|occlu|trunc|image|img|file|patient|video)"
 )
