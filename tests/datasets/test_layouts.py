@@ -189,6 +189,9 @@ def classes_in(*folders):
         (classes_in("train", "valid") + " test/cat/1.jpg", ["train", "valid", "test"]),
         (classes_in("training_set", "Test_Set"), ["training_set", "Test_Set"]),
         (classes_in("train") + " test/1.jpg", ["train"]),
+        (classes_in("train") + " test/unknown/1.jpg", ["train"]),
+        (classes_in("unzipped") + " preview.jpg docs/1.txt", ["unzipped"]),
+        ("bus/1.jpg train/1.jpg truck/1.jpg", ["."]),
         (
             classes_in("seg_train/seg_train", "seg_test/seg_test") + " seg_pred/seg_pred/1.jpg",
             ["seg_train/seg_train", "seg_test/seg_test"],
@@ -199,6 +202,13 @@ def test_folders_of_classes(tmp_path, files, right):
     layout = find_layout(make(tmp_path, files))
     assert layout.task == "classify"
     assert [source.images for source in layout.sources()] == [tmp_path / name for name in right]
+
+
+def test_notes_beside_folders_of_classes_do_no_harm(tmp_path):
+    make(tmp_path, classes_in("."), {"about.json": '{"images": 2}'})
+    assert find_layout(tmp_path).task == "classify"
+    (tmp_path / "credits.csv").write_text("Zoë", encoding="latin-1")
+    assert find_layout(tmp_path).task == "classify"
 
 
 def test_a_table_of_classes(tmp_path):

@@ -52,7 +52,9 @@ class MeanPicture(WindowScorer):
             if np.greater_equal(size, self.window_.size).all():
                 scores = cv2.matchTemplate(pyramid.level(size), self.picture_, cv2.TM_CCOEFF_NORMED)
                 kept = scores >= max(threshold, self.floor_)
-                boxes = self.window_.boxes_at(np.argwhere(kept)[:, ::-1], np.divide(size, pyramid.size))
+                boxes = self.window_.boxes_at(
+                    np.argwhere(kept)[:, ::-1], np.divide(size, pyramid.size)
+                )
                 found.append(np.column_stack([boxes, scores[kept]]))
         return np.vstack(found)
 
@@ -129,7 +131,9 @@ def test_objects_with_no_upright_are_found_at_every_quarter_turn(tmp_path):
         x, y, width, height = photo.boxes.T
         boxes = np.column_stack([y, 200 - x - width, height, width])
         turned.append(replace(photo, path=path, size=(110, 200), boxes=boxes))
-    boxes, labels = (np.concatenate([vars(one)[key] for one in photos]) for key in ("boxes", "labels"))
+    boxes, labels = (
+        np.concatenate([vars(one)[key] for one in photos]) for key in ("boxes", "labels")
+    )
     figures = {}
     for upright in (True, False):
         shapes = choose_shapes(boxes, labels, upright=upright)
@@ -151,7 +155,15 @@ def test_predict_takes_paths_images_folders_and_batches(detector, photos, tmp_pa
     detector, path, pixels = hoglab.load(tmp_path / "model.npz"), photos[0].path, photos[0].read()
     rows = detector.detect(pixels)
     with Image.open(path) as opened:
-        for one in (path, str(path), pixels, opened, [path], iter([pixels]), pixels[None, ..., None]):
+        for one in (
+            path,
+            str(path),
+            pixels,
+            opened,
+            [path],
+            iter([pixels]),
+            pixels[None, ..., None],
+        ):
             (found,) = detector.predict(one)
             assert np.array_equal(found, rows)
     assert found.labels.tolist() == [CLASSES[int(label)] for label in rows[:, 5]]

@@ -46,7 +46,9 @@ def detect(tmp_path, monkeypatch):
     monkeypatch.setattr(hoglab, "load", lambda _: detector)
     for name, boxes in BOXES.items():
         write_blobs(f"valid/{name}", boxes)
-    return lambda *words: CliRunner().invoke(cli.main, ["detect", "m", *words], catch_exceptions=False)
+    return lambda *words: CliRunner().invoke(
+        cli.main, ["detect", "m", *words], catch_exceptions=False
+    )
 
 
 def rows(text):
@@ -119,7 +121,11 @@ def test_coco_results_are_scored_against_the_users_annotations(detect, place, op
 def test_without_annotations_categories_are_those_of_training(detect):
     Path("package.json").write_text("{}")
     results = json.loads(detect("valid", "--format", "coco").stdout)
-    assert [(one["image_id"], one["category_id"]) for one in results] == [("b", 5), ("b", 6), ("d", 5)]
+    assert [(one["image_id"], one["category_id"]) for one in results] == [
+        ("b", 5),
+        ("b", 6),
+        ("d", 5),
+    ]
 
 
 def test_annotations_that_disagree_are_not_guessed_between(detect):

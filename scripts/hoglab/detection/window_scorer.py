@@ -15,7 +15,6 @@ from hoglab.detection.detections import Label
 from hoglab.detection.pyramid import Pyramid
 from hoglab.detection.scorer import Scorer
 from hoglab.detection.window import Window, Windows
-from hoglab.figures import Figure
 
 if TYPE_CHECKING:
     from hoglab.datasets.object_shape import ObjectShape

@@ -107,7 +107,9 @@ def _figures(detector: Detector) -> list[Figure]:
     if len(detector.classes) == 1:
         return members[0][1].figures()
     return [
-        replace(one, name=f"{one.name}-{label}", caption=f"{detector.classes[label]}. {one.caption}")
+        replace(
+            one, name=f"{one.name}-{label}", caption=f"{detector.classes[label]}. {one.caption}"
+        )
         for label, member in members[:MAX_CLASSES]
         for one in member.figures()
     ]

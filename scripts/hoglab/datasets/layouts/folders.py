@@ -31,7 +31,7 @@ _MARKS_OF_ONE_PHOTO = {
 }
 _MARKS_OF_A_SET = {
     ".xml": re.compile(rb"<annotations[\s>]"),
-    ".json": re.compile(rb'"(images|annotations|supercategory)"'),
+    ".json": re.compile(rb'"(images|annotations)"\s*:\s*\[|"supercategory"'),
 }
 _NOT_BOXES = ("captions", "person_keypoints", "image_info", "stuff", "panoptic", "sample_sub")
 
@@ -49,21 +49,29 @@ def labelled_source(folder: Path) -> Source | None:
     if source := _with_labels_beside(images):
         return source
     places = dict.fromkeys([*label_folders(folder), folder, images])
-    sources = [one for at in places for file in set_files(at) if (one := with_file(images, file))]
+    files = [file for place in places for file in set_files(place)]
+    has_classes = len(class_names(images)) > 1
+    try:
+        sources = [source for file in files if (source := with_file(images, file))]
+    except InputError:
+        if not has_classes:
+            raise
+        return None  # A table of notes that cannot be read does folders of classes no harm.
     if with_boxes := [source for source in sources if source.boxes]:
         return _only_one(with_boxes, folder)
-    has_classes = len(_class_names(images)) > 1
     return _only_one(sources, folder) if sources and not has_classes else None
 
 
 def class_folders(folder: Path, fewest: int) -> Source | None:
     images = subfolder(folder, IMAGE_FOLDERS)
-    names = _class_names(folder)
-    if images and len(_class_names(images)) > 1:
+    names = class_names(folder)
+    if images and len(class_names(images)) > 1:
         return class_folders(images, fewest)
     if len(names) < fewest or (images and subfolder(folder, ("masks", *LABEL_FOLDERS))):
         return None
-    if splits := [name for name in names if split_role(name)]:
+    splits = [name for name in names if split_role(name)]
+    is_vehicle = [name.lower() for name in splits] == ["train"] and len(names) > 2
+    if splits and not is_vehicle:
         raise InputError(
             f"{folder / splits[0]} is named like a split, but {folder} has no labelled training "
             "set. If these folders are all classes, give `train: {images: ...}` for `dataset`."
@@ -71,9 +79,12 @@ def class_folders(folder: Path, fewest: int) -> Source | None:
     return Source(folder)
 
 
+def class_names(folder: Path) -> list[str]:
+    return [path.name for path in subfolders(folder) if has_photos(path)]
+
+
 def label_folders(folder: Path) -> list[Path]:
-    by_name = {path.name.lower(): path for path in subfolders(folder)}
-    return [by_name[name] for name in LABEL_FOLDERS if name in by_name]
+    return [path for path in subfolders(folder) if path.name.lower() in LABEL_FOLDERS]
 
 
 def with_label_files(images: Path, labels: Path) -> Source | None:
@@ -141,10 +152,6 @@ def _kind_of_label_files(folder: Path, names: list[str]) -> str | None:
         if any(mark.search(_start(file)) for file in islice(files, _SAMPLE)):
             return kind
     return None
-
-
-def _class_names(folder: Path) -> list[str]:
-    return [path.name for path in subfolders(folder) if has_photos(path)]
 
 
 def _only_one(sources: list[Source], folder: Path) -> Source:

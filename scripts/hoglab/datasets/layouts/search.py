@@ -35,10 +35,10 @@ def find_layout(path: str | Path) -> Layout:
 
 
 def _search(folder: Path, wrappers: int) -> Layout | None:
-    inside = subfolders(folder)
     if layout := _own_layout(folder):
         return layout
-    if wrappers and len(inside) == 1 and not has_photos(folder, deep=False):
+    inside = list(filter(has_photos, subfolders(folder)))
+    if wrappers and len(inside) == 1:
         return _search(inside[0], wrappers - 1)
     # A repository may keep its data in one folder among others. Such folders are not classes.
     nested = {path: layout for path in inside if (layout := _own_layout(path))}

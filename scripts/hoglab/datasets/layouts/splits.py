@@ -8,8 +8,10 @@ from itertools import chain
 from pathlib import Path
 
 from hoglab.data.conventions import IMAGE_FOLDERS, Role, split_role, subfolder, subfolders
+from hoglab.data.text import name_key
 from hoglab.datasets.layouts.folders import (
     class_folders,
+    class_names,
     has_photos,
     label_folders,
     labelled_source,
@@ -30,12 +32,16 @@ def layout_of_split_folders(root: Path) -> Layout | None:
     if not folders:
         return _layout_of_split_files(root, images or root, labels)
     sources = {folder: _source_of(folder, root, labels) for folder in folders}
-    labelled = [(role, one) for at, one in sources.items() if one and (role := split_role(at.name))]
-    if not (train := next((source for role, source in labelled if role == "train"), None)):
+    trains = (source for folder, source in sources.items() if split_role(folder.name) == "train")
+    if not (train := next(filter(None, trains), None)):
         return None
-    usable = [(role, source) for role, source in labelled if source.task == train.task]
-    notes = [unlabelled(at) for at, one in sources.items() if not one or one.task != train.task]
-    return from_splits("a folder for each split", usable, root, notes)
+    splits, notes = [], []
+    for folder, source in sources.items():
+        if source and _is_labelled_like(source, train) and (role := split_role(folder.name)):
+            splits.append((role, source))
+        else:
+            notes.append(unlabelled(folder))
+    return from_splits("a folder for each split", splits, root, notes)
 
 
 def layout_of_lists(root: Path, source: Source) -> Layout:
@@ -56,6 +62,14 @@ def layout_of_lists(root: Path, source: Source) -> Layout:
     if not any(role == "train" for role, _ in splits):
         return Layout("photos with their labels", source)
     return from_splits("a list of photos for each split", splits, folder)
+
+
+def _is_labelled_like(source: Source, train: Source) -> bool:
+    """Unlabelled photos often lie in one subfolder, such as `test/unknown`, which is no class."""
+    if source.boxes or source.labels or train.boxes or train.labels:
+        return source.task == train.task
+    own, known = (set(map(name_key, class_names(one.images))) for one in (source, train))
+    return len(own) > 1 or own <= known
 
 
 def _split_folders(folder: Path) -> list[Path]:
