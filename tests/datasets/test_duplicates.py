@@ -11,6 +11,7 @@ from sklearn.datasets import load_digits
 from edited_copies import EDITS, generated_photo, mixed, reencoded, turned, with_object
 from hoglab.data.images import resize, to_grey
 from hoglab.datasets.duplicates import (
+    COPY_OVERLAP,
     Signature,
     are_copies,
     copies_between,
@@ -47,7 +48,8 @@ def noisy(image, rng, sigma=3):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_each_copy_is_paired_with_its_own_photo(edit, rng):
-    pairs = copies_between(signed(PHOTOS), signed(edit(photo, rng) for photo in PHOTOS))
+    copies = signed(edit(photo, rng) for photo in PHOTOS)
+    pairs = copies_between(signed(PHOTOS), copies, COPY_OVERLAP)
     assert pairs.tolist() == [[index, index] for index in range(len(PHOTOS))]
 
 
@@ -69,6 +71,8 @@ def test_long_bursts_stay_whole_and_apart(rng):
 def test_a_pan_is_one_group_in_any_order_though_its_ends_differ(rng):
     scene = generated_photo(0, (640, 150))
     frames = signed(scene[:, left : left + 200] for left in range(0, 440, 40))
+    assert are_copies(frames[0], frames[2])
+    assert not are_copies(frames[0], frames[2], COPY_OVERLAP)
     assert not are_copies(frames[0], frames[-1])
     assert len(groups_of([frames[index] for index in rng.permutation(len(frames))])) == 1
 

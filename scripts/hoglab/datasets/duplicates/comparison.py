@@ -14,11 +14,14 @@ from hoglab.datasets.duplicates.names import is_generic
 from hoglab.datasets.duplicates.overlay import Overlay
 from hoglab.datasets.duplicates.signature import Signature
 
-MIN_OVERLAP = 0.25
+PAN_OVERLAP = 0.25
 """The share of a frame that the next one of a pan must show too."""
+COPY_OVERLAP = 0.6
+"""The same for a cropped copy. Views that share less are related, but each has much of its own."""
 
 
-def are_copies(first: Signature, second: Signature) -> bool:
+def are_copies(first: Signature, second: Signature, min_overlap: float = PAN_OVERLAP) -> bool:
+    """`min_overlap` is the share of each image that the other must show."""
     share_a_name = bool(first.name) and first.name == second.name
     if share_a_name and not is_generic(first.name):
         return True
@@ -29,8 +32,8 @@ def are_copies(first: Signature, second: Signature) -> bool:
         return True
     for rough, inliers in keypoint_maps(first.keypoints, second.keypoints, side):
         affine = refine(a, b, rough, _oval(side))
-        region = _common_region(affine, side)
-        if region.mean() < MIN_OVERLAP:
+        region, overlap = _common_region(affine, side)
+        if overlap < (PAN_OVERLAP if share_a_name else min_overlap):
             continue
         overlay = Overlay(a, warp(b, affine, a.shape), region)
         # With the same name, a likeness is enough: exporters also add noise and blot parts out.
@@ -71,12 +74,16 @@ def _is_distinctive(overlay: Overlay, inliers: int) -> bool:
     return of_region > 0.55 or (inliers >= 6 and (of_region > 0.4 or of_detail > 0.7))
 
 
-def _common_region(affine: Array, side: int) -> Array:
-    """What both thumbnails show, without the corners that a turn may have filled in."""
+def _common_region(affine: Array, side: int) -> tuple[Array, float]:
+    """What both thumbnails show, and the lesser of its shares of the two.
+
+    Corners are left out, unless there was no turn that could have filled them in.
+    """
     linear = np.abs(affine[:, :2])
     is_only_shifted = np.abs(linear - linear.round()).max() < 0.01
     frame = np.pad(np.ones((side - 4, side - 4), np.uint8), 2) if is_only_shifted else _oval(side)
-    return (frame & cv2.warpAffine(frame, affine, frame.shape, flags=cv2.WARP_INVERSE_MAP)) > 0
+    region = (frame & cv2.warpAffine(frame, affine, frame.shape, flags=cv2.WARP_INVERSE_MAP)) > 0
+    return region, region.sum() / frame.sum() * min(abs(np.linalg.det(affine[:, :2])), 1)
 
 
 @cache

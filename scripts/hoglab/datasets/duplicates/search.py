@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.datasets.duplicates.comparison import are_copies
+from hoglab.datasets.duplicates.comparison import PAN_OVERLAP, are_copies
 from hoglab.datasets.duplicates.neighbours import NeighbourIndex
 from hoglab.datasets.duplicates.signature import Signature
 from hoglab.parallel import ordered_map, progress
@@ -45,21 +45,22 @@ def copies_within(signatures: Sequence[Signature]) -> Array:
     return np.array(sorted(pairs), int).reshape(-1, 2)
 
 
-def copies_between(first: Sequence[Signature], second: Sequence[Signature]) -> Array:
+def copies_between(first: Sequence[Signature], second: Sequence[Signature], min_overlap: float = PAN_OVERLAP) -> Array:
     """(N, 2): indices into `first` and `second`. Each image that has a copy is in some pair."""
-    pairs = {*_one_copy_each(first, second)}
-    pairs |= {(own, other) for other, own in _one_copy_each(second, first)}
+    pairs = {*_one_copy_each(first, second, min_overlap)}
+    pairs |= {(own, other) for other, own in _one_copy_each(second, first, min_overlap)}
     return np.array(sorted(pairs), int).reshape(-1, 2)
 
 
 def _one_copy_each(
-    queries: Sequence[Signature], others: Sequence[Signature]
+    queries: Sequence[Signature], others: Sequence[Signature], min_overlap: float
 ) -> Iterator[tuple[int, int]]:
     candidates = _Candidates(others)
 
     def find_copy(query: Signature) -> int | None:
         likely = dict.fromkeys(other for one in candidates.of(query) for other in one[:PATIENCE])
-        return next((other for other in likely if are_copies(query, others[other])), None)
+        copies = (other for other in likely if are_copies(query, others[other], min_overlap))
+        return next(copies, None)
 
     found = progress(ordered_map(find_copy, queries), "finding copies", len(queries))
     return ((index, other) for index, other in enumerate(found) if other is not None)
