@@ -33,7 +33,7 @@ rule sweep_settings:
     params:
         job=job(
             "sweep_settings",
-            *("max_side", "metric", "extend_sweeps"),
+            *("metric", "extend_sweeps"),
             classifier=classifier,
             sweep=lambda w: study(w).classifiers[w.classifier].sweep,
             features=swept_features,

@@ -28,6 +28,6 @@ rule train_classifier:
         mem_mb=memory(1000, per_input=2.5),
         runtime=minutes(15, per_gigabyte=20),
     params:
-        job=job("train_classifier", "max_side", "metric", classifier=classifier),
+        job=job("train_classifier", "metric", classifier=classifier),
     script:
         "../scripts/train_classifier.py"

@@ -8,6 +8,7 @@ from _job import start
 from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.data.tables import write_table
 from hoglab.datasets.folds import Folds
+from hoglab.datasets.samples import image_settings
 from hoglab.datasets.shards import shards_by_feature
 from hoglab.evaluation.outcome import deciding_metric
 from hoglab.evaluation.sweeps import COLUMNS, Point, Sweep, classifier_points
@@ -38,7 +39,10 @@ winner, classifier, outcome = sweep.run(points)
 
 feature = load(files[winner])[0]
 model = ImageClassifier(
-    classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
+    classes=folds.classes,
+    feature=feature,
+    classifier=classifier,
+    **image_settings(snakemake.input.samples),
 )
 save(model, snakemake.output.model)
 save([fitted for _, fitted in sweep.trials], snakemake.output.trials)

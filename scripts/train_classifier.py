@@ -6,6 +6,7 @@ from _job import start
 from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.component import build
 from hoglab.datasets.folds import Folds
+from hoglab.datasets.samples import image_settings
 from hoglab.datasets.shards import Shards
 from hoglab.evaluation.validation import Validator
 from hoglab.model_file import load, save
@@ -23,7 +24,10 @@ validator = Validator.of_shards(folds, feature, shards, job["metric"], *pca)
 outcome = validator.run(classifier)
 
 model = ImageClassifier(
-    classes=folds.classes, feature=feature, classifier=classifier, max_side=job["max_side"]
+    classes=folds.classes,
+    feature=feature,
+    classifier=classifier,
+    **image_settings(snakemake.input.samples),
 )
 save(model, snakemake.output.model)
 outcome.notes["feature"] = snakemake.wildcards.feature

@@ -12,6 +12,7 @@ from hoglab.classifiers.base import NOT_CALIBRATED, Classifier, reject_blanks, w
 from hoglab.classifiers.calibration import by_class, probability, winning_values
 from hoglab.component import Component, Count, require
 from hoglab.data.images import as_image, read_image
+from hoglab.data.pixel_range import PixelRange, is_sound
 from hoglab.data.samples import DecodedFiles, ImageFiles, VectorRows, limit_size
 from hoglab.errors import InputError
 from hoglab.features.base import Feature
@@ -56,7 +57,7 @@ class Labeller(Component):
         starts = range(0, len(samples), IMAGES_AT_ONCE)
         batches = (samples[start : start + IMAGES_AT_ONCE] for start in starts)
         if not tables:
-            batches = (_loaded(batch, self.models()[0].max_side) for batch in batches)
+            batches = (_loaded(batch, self.models()[0]) for batch in batches)
         return np.concatenate([self.decide(batch) for batch in batches] or [np.empty(0)])
 
     def predict(self, images: Any) -> list[str]:
@@ -82,6 +83,8 @@ class ImageClassifier(Labeller):
     feature: Feature
     classifier: Classifier
     max_side: Count | None = None
+    pixel_range: PixelRange | None = None
+    """What is black and white in deep images, if it was trained on any."""
 
     def models(self) -> list["ImageClassifier"]:
         return [self]
@@ -102,6 +105,7 @@ class ImageClassifier(Labeller):
         return reject_blanks(self.classifier.calibrated(decisions), self.feature.is_blank(vectors))
 
     def check(self) -> None:
+        require(is_sound(self.pixel_range), "a rising pixel range")
         require(len(self.classes) == len(self.classifier.classes_), "a name for each class")
         require(self.feature.vector_length() in (None, self.classifier.n_features_in_), "one width")
 
@@ -115,17 +119,18 @@ def _as_list(images: Any) -> list[Any]:
     return list(images)
 
 
-def _loaded(images: Sequence[Any], max_side: int | None) -> Sequence[Image]:
+def _loaded(images: Sequence[Any], model: ImageClassifier) -> Sequence[Image]:
     """Files keep their paths, as some features read what lies beside them."""
+    max_side, pixel_range = model.max_side, model.pixel_range
 
     def load(image: Any) -> Image:
-        pixels = read_image(image) if isinstance(image, str | Path) else as_image(image)
-        return limit_size(pixels, max_side)
+        convert = read_image if isinstance(image, str | Path) else as_image
+        return limit_size(convert(image, pixel_range), max_side)
 
     if not all(isinstance(image, str | Path) for image in images):
         return list(ordered_map(load, images))
     if max_side is None or max_side > MAX_HELD_SIDE:
-        return ImageFiles(images, max_side)
+        return ImageFiles(images, max_side, pixel_range=pixel_range)
     return DecodedFiles(images, max_side, list(ordered_map(load, images)))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Image
 from hoglab.data.images import read_image
+from hoglab.data.pixel_range import PixelRange, as_range
 from hoglab.data.samples import ImageFiles, limit_size
 from hoglab.datasets.augmentation import distort
 from hoglab.datasets.folds import Folds
@@ -18,7 +19,7 @@ from hoglab.datasets.folds import Folds
 IN_ITS_FILE = -1
 """The offset of an image that is quick to decode again, and so is not stored."""
 _COLUMNS = ("sources", "places", "distortions")
-_NOTES = ("max_side", "may_mirror", "pixel_layout")
+_NOTES = ("max_side", "may_mirror", "pixel_layout", "pixel_range")
 
 
 class StoredImages(ImageFiles):
@@ -47,6 +48,7 @@ class Samples:
     """The seed that makes a distorted copy of the image, or 0."""
     pixel_file: Path
     max_side: int | None = None
+    pixel_range: PixelRange | None = None
     may_mirror: bool = True
     tables: dict[str, Array] = field(default_factory=dict)
     """Precomputed vectors, by feature name."""
@@ -60,7 +62,7 @@ class Samples:
     def image(self, row: int) -> Image:
         offset, height, width, channels = self.places[row]
         if offset == IN_ITS_FILE:
-            image = limit_size(read_image(self.sources[row]), self.max_side)
+            image = limit_size(read_image(self.sources[row], self.pixel_range), self.max_side)
         else:
             shape = (height, width) if channels == 1 else (height, width, channels)
             image = self._pixels[offset : offset + height * width * channels].reshape(shape)
@@ -92,6 +94,13 @@ class Samples:
         folder = Path(folder)
         notes = json.loads((folder / "notes.json").read_text())
         notes["pixel_file"] = folder / notes["pixel_file"]
+        notes["pixel_range"] = as_range(notes["pixel_range"])
         with np.load(folder / "columns.npz") as columns, np.load(folder / "tables.npz") as tables:
             notes["tables"] = dict(zip(notes["tables"], tables.values(), strict=True))
             return cls(folds=Folds.load(folder), **columns, **notes)
+
+
+def image_settings(folder: str | Path) -> dict[str, Any]:
+    """What a model must know to read new images as the samples in this folder were read."""
+    notes = json.loads((Path(folder) / "notes.json").read_text())
+    return {"max_side": notes["max_side"], "pixel_range": as_range(notes["pixel_range"])}

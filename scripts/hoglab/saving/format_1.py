@@ -112,6 +112,11 @@ def _boosting(saved: Saved) -> None:
     _set_inputs(saved, max(len(saved.values["forests_"]), 2), len(saved.values["low_"]))
 
 
+@upgrades("classifiers/image_classifier")
+def _image_classifier(saved: Saved) -> None:
+    saved.values["pixel_range"] = None
+
+
 @upgrades("classifiers/fusion")
 def _fusion(saved: Saved) -> None:
     saved.values["rescalings_"] = saved.values.pop("calibrations")

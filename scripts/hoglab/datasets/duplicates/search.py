@@ -45,7 +45,9 @@ def copies_within(signatures: Sequence[Signature]) -> Array:
     return np.array(sorted(pairs), int).reshape(-1, 2)
 
 
-def copies_between(first: Sequence[Signature], second: Sequence[Signature], min_overlap: float = PAN_OVERLAP) -> Array:
+def copies_between(
+    first: Sequence[Signature], second: Sequence[Signature], min_overlap: float = PAN_OVERLAP
+) -> Array:
     """(N, 2): indices into `first` and `second`. Each image that has a copy is in some pair."""
     pairs = {*_one_copy_each(first, second, min_overlap)}
     pairs |= {(own, other) for other, own in _one_copy_each(second, first, min_overlap)}
