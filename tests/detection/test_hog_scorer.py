@@ -14,6 +14,7 @@ from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.detector import Detector
 from hoglab.detection.hog import scorer as hog_scorer
+from hoglab.detection.hog.hues import hue_planes
 from hoglab.detection.hog.scorer import HogScorer
 from hoglab.detection.postprocessing import Postprocessor
 from hoglab.detection.pyramid import Pyramid
@@ -102,3 +103,13 @@ def test_a_saved_detector_is_the_same_and_loads_no_heavy_library(detector, photo
         "assert not {'sklearn', 'pandas', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("cell", [4, 5])
+def test_hues_are_the_differences_of_each_cells_mean_colours(cell):
+    image = np.random.default_rng(0).integers(0, 256, (11, 14, 3), np.uint8)
+    grid = np.pad(image, ((3, 20), (2, 20), (0, 0)), "edge")[: 4 * cell, : 5 * cell]
+    means = grid.reshape(4, cell, 5, cell, 3)[:, ::2, :, ::2].mean(axis=(1, 3)) / 255
+    pairs = [(0, 2), (1, 0), (2, 1), (2, 0), (0, 1), (1, 2)]
+    expected = [(means[..., one] - means[..., other]).clip(0) for one, other in pairs]
+    np.testing.assert_allclose(hue_planes(image, cell, (-2, -3), (5, 4)) ** 2, expected, atol=1e-6)

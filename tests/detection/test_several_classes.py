@@ -9,10 +9,10 @@ import pytest
 from PIL import Image
 
 import hoglab
-from detection.toy_photos import CLASSES, write_several_classes
+from detection.toy_photos import CLASSES, write_photos, write_several_classes
 from hoglab.classifiers.bayes import NaiveBayes
 from hoglab.data.boxes import overlaps
-from hoglab.data.images import write_image
+from hoglab.data.images import to_rgb, write_image
 from hoglab.datasets.object_shape import ObjectShape, choose_shapes
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.antifaces.scorer import AntifaceScorer
@@ -100,6 +100,18 @@ def test_look_alikes_get_one_label_each_and_a_dot_on_them_stays(detector, photos
 )
 def test_any_window_scorer_learns_every_class(scorer, photos):
     assert worst_ap(train(scorer, photos), photos[44:]) > 0.7
+
+
+def test_classes_that_differ_only_in_colour_are_told_apart(tmp_path):
+    photos = write_photos(tmp_path / "photos", 56)
+    for number, photo in enumerate(photos):
+        image, (x, y, width, height) = to_rgb(photo.read()).copy(), photo.boxes[0].astype(int)
+        image[y : y + height, x : x + width] += np.uint8([12, 0, 0] if number % 2 else [0, 4, 12])
+        write_image(photo.path, image)
+        photo.labels[0] = number % 2
+    shapes = [ObjectShape(1, 28, 40, label=label) for label in (0, 1)]
+    detector = train(HogScorer(cell=5, rounds=2, negatives=400), photos, shapes, ["blue", "red"])
+    assert worst_ap(detector, photos[44:]) > 0.9
 
 
 def test_the_templates_share_each_levels_hog(detector, photos, monkeypatch):

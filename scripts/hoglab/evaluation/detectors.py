@@ -21,6 +21,8 @@ from hoglab.evaluation.scans import Scans
 
 Row = dict[str, Any]
 
+MIN_GROUPS = 5
+"""Resampling fewer would give an interval that is far too narrow."""
 BACKGROUND = "(background)"
 """In a confusion matrix: what a false alarm really is, and what a miss was taken for."""
 
@@ -66,8 +68,8 @@ class Evaluation:
     def figures(self, best: "Evaluation") -> dict[str, float]:
         """Means over the classes, then figures of all objects together at the default thresholds.
 
-        `metric` also gets a 95% interval, and so does its gap from the best model's, unless all
-        the photos are one group.
+        `metric` also gets a 95% interval, and so does its gap from the best model's, unless the
+        photos are in too few groups.
         """
         figures = {name: fmean(values.values()) for name, values in self.by_class.items()}
         curve = Curve.of(rank(self.reported, self.photos, self.protocol))
@@ -77,7 +79,7 @@ class Evaluation:
             "f1": curve.f1[-1],
         }
         figures["false_alarms_per_image"] = curve.false_alarm_rate[-1]
-        if metrics.group_numbers(self.photos).any():
+        if metrics.group_numbers(self.photos).max() + 1 >= MIN_GROUPS:
             gaps = self.resampled - best.resampled
             for name, values in ((self.metric, self.resampled), (f"{self.metric}_gap", gaps)):
                 figures[f"{name}_low"], figures[f"{name}_high"] = np.quantile(

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from hoglab.evaluation.detectors import MIN_GROUPS
 from hoglab.evaluation.scans import Choice
 from hoglab.reporting import detector_figures
 from hoglab.reporting.detector_figures import read_table
@@ -46,7 +47,7 @@ class Comparison:
         section.text(self._explanation())
         caption = (
             "Every model. Brackets hold 95% intervals, from resampling groups of related photos. "
-            "A set that is one group, as a single clip is, has none."
+            f"A set of under {MIN_GROUPS} groups, such as one clip, has none."
         )
         section.table(map(self._row, self.models), caption, tables.metrics)
         for split in self.shown:

@@ -150,7 +150,7 @@ def _window(saved: Saved) -> None:
 
 @upgrades("detection/hog")
 def _hog_scorer(saved: Saved) -> None:
-    saved.values |= {"noise": 1.0}
+    saved.values |= {"noise": 1.0, "hues": False}
 
 
 @upgrades("detection/antifaces")

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Annotated, Final, NamedTuple, Self
 
 import numpy as np
 from annotated_types import Ge
@@ -16,14 +16,17 @@ from hoglab.component import Count, Positive, Size, constant, fitted, require
 from hoglab.detection.correlation import correlate, project
 from hoglab.detection.pyramid import Pyramid, shared_levels
 from hoglab.detection.window import Window, Windows
-from hoglab.detection.window_scorer import WindowScorer
-from hoglab.features.hog import NOISE, centred_planes, glyphs, hog_planes
+from hoglab.detection.window_scorer import WindowBank, WindowScorer
+from hoglab.detection.hog.hues import HUES, hue_planes
+from hoglab.data.images import to_grey
+from hoglab.features.hog import NOISE, glyphs, hog_planes
 from hoglab.figures import Figure, Sheet
 from hoglab.parallel import ordered_map
 
 if TYPE_CHECKING:
     from hoglab.datasets.object_shape import ObjectShape
 
+HOG_VALUES: Final = 31
 OBJECT_CELLS = (36, 64)
 """The fewest and most cells that an object covers, unless `height` is set."""
 CANDIDATE_SHARE = 0.01
@@ -61,6 +64,8 @@ class HogScorer(WindowScorer):
     """Scales scanned for each doubling of size."""
     colour: bool = False
     """Whether to take each pixel's gradient from its strongest colour channel, which is slower."""
+    hues: bool | None = None
+    """Whether to add each cell's colour to its HOG; by default, to tell several classes apart."""
 
     noise: Positive = constant(NOISE)
     contrast_: Array = fitted("width")
@@ -78,17 +83,35 @@ class HogScorer(WindowScorer):
             size=(across * self.cell, down * self.cell),
             object_size=object_size,
             margin=margin,
-            colour=self.colour and shape.colour,
+            colour=bool(self.colour or self.hues) and shape.colour,
         )
+
+    def bank(self, shapes: Sequence["ObjectShape"]) -> WindowBank:
+        several = len({shape.label for shape in shapes}) > 1
+        hues = (several if self.hues is None else self.hues) and any(one.colour for one in shapes)
+        return WindowScorer.bank(replace(self, hues=hues), shapes)
 
     @property
     def cells(self) -> Size:
         return self.window_.size[0] // self.cell, self.window_.size[1] // self.cell
 
     @property
+    def template_shape(self) -> tuple[int, int, int]:
+        """Planes, rows and columns."""
+        return HOG_VALUES + (HUES if self.hues else 0), self.cells[1], self.cells[0]
+
+    @property
     def width(self) -> int:
         """The length of a window's vector."""
-        return 31 * math.prod(self.cells)
+        return math.prod(self.template_shape)
+
+    def planes(self, image: Image, corner: tuple[int, int], cells: Size) -> Array:
+        """(planes, rows, columns) for `cells` (across, down) from the pixel `corner` on."""
+        pixels = image if self.colour else to_grey(image)
+        edges = hog_planes(pixels, self.cell, corner, cells, "felzenszwalb", self.noise)
+        if not self.hues:
+            return edges
+        return np.concatenate([edges, hue_planes(image, self.cell, corner, cells)])
 
     def fit(self, windows: Windows) -> Self:
         vectors = self.describe([windows.positives, *windows.negatives])
@@ -102,13 +125,13 @@ class HogScorer(WindowScorer):
 
     def describe(self, sets: Sequence[Array]) -> Array:
         """A row of HOG for each window of each set."""
+        corner = self.window_.margin, self.window_.margin
 
         def describe_batch(batch: Array) -> list[Array]:
-            cell, cells = self.cell, self.cells
-            return [centred_planes(one, cell, cells, "felzenszwalb", self.noise) for one in batch]
+            return [self.planes(window, corner, self.cells) for window in batch]
 
         batches = (part[at : at + BATCH] for part in sets for at in range(0, len(part), BATCH))
-        vectors = np.empty((sum(map(len, sets)), 31, *self.cells[::-1]), np.float32)
+        vectors = np.empty((sum(map(len, sets)), *self.template_shape), np.float32)
         described = (planes for batch in ordered_map(describe_batch, batches) for planes in batch)
         for index, planes in enumerate(described):
             vectors[index] = planes
@@ -139,7 +162,7 @@ class HogScorer(WindowScorer):
             return scores.reshape(projections.shape[:2])
         if isinstance(classifier, Svm) and classifier.kernel == "linear":
             return correlate(planes, self._as_planes(classifier.weights_)) + classifier.bias_
-        views = sliding_window_view(planes, (31, *self.cells[::-1]))[0]
+        views = sliding_window_view(planes, self.template_shape)[0]
         return np.array([classifier.decide(row.reshape(len(row), -1)) for row in views])
 
     def figures(self) -> list[Figure]:
@@ -150,13 +173,14 @@ class HogScorer(WindowScorer):
         else:
             planes = self._as_planes(self.contrast_)
             caption = "Edges that are stronger on the object than on backgrounds, and weaker."
-        return [Sheet("template", caption, [glyphs(planes), glyphs(-planes)], ["for", "against"])]
+        edges = planes[:HOG_VALUES]
+        return [Sheet("template", caption, [glyphs(edges), glyphs(-edges)], ["for", "against"])]
 
     def check(self) -> None:
         require(self.classifier.n_features_in_ == self.width, "a classifier that fits the window")
 
     def _as_planes(self, vectors: Array) -> Array:
-        return vectors.reshape(*vectors.shape[:-1], 31, *self.cells[::-1])
+        return vectors.reshape(*vectors.shape[:-1], *self.template_shape)
 
     def _scan_strip(self, strip: Strip, scale: Array, threshold: float) -> Boxes:
         planes = strip.planes[:, : strip.rows + self.cells[1] - 1]
@@ -170,7 +194,7 @@ class HogScorer(WindowScorer):
 
 def _strips(level: Image, scorers: Sequence[HogScorer]) -> Iterator[Strip]:
     """The HOG of a level, for these templates. An object may reach a cell past the edge."""
-    cell, noise, size = scorers[0].cell, scorers[0].noise, np.array(level.shape[1::-1])
+    cell, size = scorers[0].cell, np.array(level.shape[1::-1])
     templates = np.array([scorer.cells for scorer in scorers])
     room = np.maximum(size - [scorer.window_.object_size for scorer in scorers], 0)
     columns, rows = ((room / cell).astype(int) + 2 + templates).max(axis=0).tolist()
@@ -179,4 +203,4 @@ def _strips(level: Image, scorers: Sequence[HogScorer]) -> Iterator[Strip]:
     step = max(STRIP_CELLS // columns, 3 * tallest)
     for first in range(0, rows - shortest + 1, step):
         corner, cells = (left, top + first * cell), (columns, min(step + tallest - 1, rows - first))
-        yield Strip(corner, step, hog_planes(level, cell, corner, cells, "felzenszwalb", noise))
+        yield Strip(corner, step, scorers[0].planes(level, corner, cells))
