@@ -7,9 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from scipy.special import expit
 
 import hoglab
 from hoglab.data.images import read_image
@@ -50,6 +52,16 @@ def folder(tmp_path_factory):
 def test_new_photos_get_their_class(folder):
     assert pd.read_csv(folder / "labels.csv").label.tolist() == ["'=1+1"] * 2
     assert run(folder, sys.executable, "-c", blocks("python")[0]) == "['=1+1']\n"
+
+
+def test_the_two_best_labels_come_with_the_models_probabilities(folder):
+    table = pd.read_csv(folder / "two-best.csv")
+    model = hoglab.load(folder / "results/plants/model.npz")
+    probabilities = model.predict_proba([folder / path for path in table.image[::2]])
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    two_best = np.sort(probabilities)[:, :-3:-1].ravel()
+    assert table.probability.tolist() == pytest.approx(two_best, abs=1e-4)
+    assert table.probability.tolist() == pytest.approx(expit(table.score), abs=1e-4)
 
 
 def test_the_saved_model_decides_exactly_as_the_workflow_did(folder):
