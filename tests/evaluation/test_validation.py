@@ -8,6 +8,7 @@ from hoglab.classifiers.gmm import GaussianMixtures
 from hoglab.classifiers.knn import NearestNeighbours
 from hoglab.classifiers.svm import Svm
 from hoglab.datasets.folds import TEST, Folds
+from hoglab.errors import InputError
 from hoglab.evaluation.sweeps import Point, Sweep, classifier_points
 from hoglab.evaluation.validation import FoldMatrix, Validator
 from hoglab.model_file import load, save
@@ -86,3 +87,10 @@ def test_a_sweep_compares_the_vectors_once(monkeypatch):
     monkeypatch.setitem(pairwise.MEASURES, "dot", lambda a, b: calls.append(1) or a @ b.T)
     sweep(Svm(), classifier_points("plain", {"C": [0.01, 0.1, 1]}), np.tile(VECTORS / 5, 25))
     assert len(calls) == 1
+
+
+@pytest.mark.parametrize("answer", [np.zeros_like, lambda vectors: vectors[:, 0] * np.nan])
+def test_a_wrong_answer_from_a_classifier_is_named(answer, monkeypatch):
+    monkeypatch.setattr(GaussianMixtures, "decide", lambda self, vectors: answer(vectors))
+    with pytest.raises(InputError, match=r"GaussianMixtures.decide must give .* shape \(\d+,\)"):
+        Validator(FOLDS, VECTORS).run(GaussianMixtures(K=1, pca=2))

@@ -59,6 +59,7 @@ class FoldMatrix:
         else:
             classifier.learn(take_rows(vectors, fit_rows), labels)
             decisions = classifier.decide(take_rows(vectors, rows))
+            _check_decisions(classifier, decisions, len(rows))
         self._last_fitted[fold] = classifier
         return decisions
 
@@ -94,6 +95,17 @@ class FoldMatrix:
             is_used = classifier.uses_matrix(training)
             self._pairwise = key, classifier.pairwise(vectors, training) if is_used else None
         return self._pairwise[1]
+
+
+def _check_decisions(classifier: Classifier, decisions: Array, count: int) -> None:
+    """For a user's own classifier, whose slips would otherwise show far from their cause."""
+    classes = len(classifier.classes_)
+    shape = (count,) if classes == 2 else (count, classes)
+    if np.shape(decisions) != shape or not np.isfinite(decisions).all():
+        raise InputError(
+            f"{type(classifier).__name__}.decide must give finite numbers of the shape {shape} for "
+            f"{count} samples of {classes} classes. It gave the shape {np.shape(decisions)}."
+        )
 
 
 class Validator:

@@ -14,6 +14,8 @@ from hoglab.reporting.wording import listed, percent
 KEPT_SHARE = 0.9
 REBUILT_FROM = (10, 100)
 CLOUD_POINTS = 1500
+MAX_CLOUD_CLASSES = 30
+"""As many as there are colours times markers."""
 
 
 def describe_variance(section: Section, analyses: dict[str, Pca], table: str) -> None:
@@ -86,10 +88,11 @@ def show_clouds(
 ) -> None:
     """`clouds` holds each feature's analysis, and its training samples on the first three axes."""
     figure, all_axes = panels(len(clouds), size=(3.7, 3.6), projection="3d")
-    shown = np.random.default_rng(0).permutation(len(labels))[:CLOUD_POINTS]
+    drawn = classes[:MAX_CLOUD_CLASSES]
+    shown = np.random.default_rng(0).permutation(np.flatnonzero(labels < len(drawn)))[:CLOUD_POINTS]
     rows = []
     for axes, (name, (pca, points)) in zip(all_axes, clouds.items(), strict=True):
-        for label, class_name in enumerate(classes):
+        for label, class_name in enumerate(drawn):
             own = points[shown[labels[shown] == label]]
             axes.plot(*own.T, "o^s"[label // 10 % 3], markersize=2, alpha=0.55, label=class_name)
         axes.set(title=name, xticklabels=[], yticklabels=[], zticklabels=[])
@@ -99,8 +102,9 @@ def show_clouds(
             axis.labelpad = -10
             alone = f"{_separation(points[:, at], labels):.3f}"
             rows.append({"Feature": name, "Axis": at + 1, "Variance": share, "AUC alone": alone})
-    figure.legend(all_axes[0].lines, classes, loc="outside lower center", ncols=5, markerscale=3)
-    section.figure("clouds", figure, "Training samples on the first three principal axes.")
+    figure.legend(all_axes[0].lines, drawn, loc="outside lower center", ncols=5, markerscale=3)
+    which = "" if drawn == classes else f" of the first {len(drawn)} classes"
+    section.figure("clouds", figure, f"Training samples{which} on the first three principal axes.")
     caption = (
         "How well each axis alone separates the classes, as the AUC of a class against the rest, "
         "averaged: 0.5 is not at all. PCA does not see the labels, so variance is no promise."

@@ -96,7 +96,10 @@ def solve_by_interior_point(
         infeasibility = np.abs(shortfalls + slacks[0] - slacks[1]).max()
         if gap < RELATIVE_GAP * duals[0].mean() and infeasibility < 1e-4:
             return model, duals[0]
-        newton_step = problem.newton_step(model, duals[0], (slacks / duals).sum(axis=0))
+        try:
+            newton_step = problem.newton_step(model, duals[0], (slacks / duals).sum(axis=0))
+        except np.linalg.LinAlgError:
+            break
         targets = np.zeros_like(duals)
         for is_predictor in (True, False):
             move, alpha_move = newton_step(shortfalls + (side * targets / duals).sum(axis=0))
