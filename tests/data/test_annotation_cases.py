@@ -2,7 +2,10 @@
 
 import json
 import math
+import random
+import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -368,3 +371,25 @@ def test_another_split_s_name_is_not_taken():
     photos = [Path("set/train/1.jpg"), Path("set/train/2.jpg")]
     assert match_names(photos, Path("set/train"), ["train/1.jpg", "val/2.jpg"]) == {photos[0]: 0}
     assert len(match_names(photos, Path("set/train"), ["val/1.jpg", "val/2.jpg"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", json.dumps(coco(bbox=CAT, segmentation=[[1, 2, 3, 4]], iscrowd=0))),
+        ("a.json", json.dumps(label_studio(x=1, y=1, width=9, height=9, labels=["cat"]))),
+        ("l/a.json", json.dumps(labelme({"points": TRIANGLE, "group_id": 1}))),
+        ("l/a.xml", voc(VOC_BAR + ROTATION)),
+        ("l/a.txt", f"{YOLO_CAT}\n0 0.1 0.1 0.5 0.1 0.3 0.6"),
+        ("gt.txt", f"{MOT_CAT},1,1,0.9\n{MOT_DOG},0,7,1"),
+        ("a.csv", "image,width,height,kind,x,y,w,h\na,200,100,cat,20,30,40,50\na,200,100,,,,,"),
+    ],
+)
+def test_a_spoilt_file_is_read_or_refused_but_never_crashes(read, name, content):
+    rng, pieces = random.Random(0), re.findall(r'\[[^][]*]|"[^"]*"|[\w.]+|.', content, re.DOTALL)
+    replacements = ["", "null", "[]", "{}", '"x"', "-1", "0", "1e999", "[[]]", "true", "\n"]
+    for _ in range(60):
+        spoilt = pieces.copy()
+        spoilt[rng.randrange(len(pieces))] = rng.choice(replacements)
+        with suppress(InputError):
+            assert all(min(box[2:]) > 0 for box in boxes_of(read({name: "".join(spoilt)})))

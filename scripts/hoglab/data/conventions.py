@@ -16,6 +16,7 @@ Role = Literal["train", "validation", "test"]
 
 IMAGE_FOLDERS = ("images", "jpegimages", "pngimages", "image", "imgs", "img", "img1", "photos")
 LABEL_FOLDERS = ("labels", "annotations", "label", "annotation", "annots", "anns", "ann", "xmls")
+LABEL_HEADINGS = ("label", "labels", "class", "classname", "category")
 YAML_SUFFIXES = (".yaml", ".yml")
 CLASS_LISTS = ("classes.txt", "labels.txt", "names.txt", "class_names.txt", "_darknet.labels")
 """Files with a class's name on each line, besides any that ends in `.names`."""

@@ -52,7 +52,7 @@ def read_frames(
             if frame.is_corrupt:
                 raise EOFError(f"frame {index} is corrupt")
             time = float(index * interval) if frame.time is None else frame.time
-            if time + offset < previous - MAX_MISSING_SECONDS:  # A joined stream's clock restarts.
+            if _may_be_joined(container) and time + offset < previous:  # Its clock restarted.
                 offset = previous + float(interval) - time
             previous = time + offset
             orientation = orientation if index else _orientation(frame)
@@ -141,11 +141,15 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         raise InputError(f"{path} cannot be read as video ({reason}). Copy it again.") from error
 
 
+def _may_be_joined(container: Any) -> bool:
+    return container.format.name == "mpegts"
+
+
 def _packets(container: Any, stream: Any) -> Iterator[Any]:
     end, count, damaged_at = 0.0, 0, None
     # Where two transport streams were joined, FFmpeg marks a sound packet just before the second
     # one's first key frame as corrupt, since the packets' counter jumps.
-    patience = _PACKETS_BEFORE_A_JOIN if container.format.name == "mpegts" else 0
+    patience = _PACKETS_BEFORE_A_JOIN if _may_be_joined(container) else 0
     for packet in container.demux():
         if (tick := packet.dts if packet.pts is None else packet.pts) is not None:
             end = max(end, float((tick + (packet.duration or 0)) * packet.time_base))

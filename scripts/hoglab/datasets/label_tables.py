@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hoglab.data.annotations.matching import match_names
+from hoglab.data.conventions import LABEL_HEADINGS
 from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Spreadsheet, column_key
 from hoglab.data.text import name_key
 from hoglab.data.vectors import FILE_HEADINGS, GROUP_HEADINGS
@@ -14,7 +15,7 @@ from hoglab.errors import InputError
 
 HEADINGS = {
     "file": FILE_HEADINGS,
-    "label": ("label", "labels", "class", "classname", "category"),
+    "label": LABEL_HEADINGS,
     "group": GROUP_HEADINGS,
 }
 """The usual names of each column. Of several, the first counts."""

@@ -10,6 +10,7 @@ from hoglab.data.annotations.box_table import has_box_header
 from hoglab.data.conventions import (
     IMAGE_FOLDERS,
     LABEL_FOLDERS,
+    LABEL_HEADINGS,
     split_role,
     subfolder,
     subfolders,
@@ -118,7 +119,7 @@ def with_file(images: Path, file: Path) -> Source | None:
     if has_box_header(sheet):
         return Source(images, file)
     keys = {column_key(cell) for _, row in islice(sheet.rows(), LINES_TO_JUDGE_BY) for cell in row}
-    return Source(images, labels=file) if keys & {"label", "class"} else None
+    return Source(images, labels=file) if keys.intersection(LABEL_HEADINGS) else None
 
 
 def has_photos(folder: Path, deep: bool = True) -> bool:
