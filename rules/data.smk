@@ -4,6 +4,8 @@ SAMPLES = "<results>/{study}/work/samples/{part}"
 PHOTOS = "<results>/{study}/data/{part}.json"
 PHOTO_AUDIT = "<results>/{study}/work/audit/{part}"
 
+training_fingerprints = fingerprints(training_paths, lambda w: stems_only_tested(study(w)))
+
 
 rule generate_demo:
     output:
@@ -46,9 +48,9 @@ rule load_samples:
         job=job(
             "load_samples",
             *("train", "validation", "seed", "positive", "folds", "test_share", "max_side"),
-            *("near_duplicates", "mirror", "augment", "validate_on"),
+            *("validation_name", "near_duplicates", "mirror", "augment", "validate_on"),
             has_test=has_test,
-            files=fingerprints(training_paths),
+            files=training_fingerprints,
         ),
     script:
         "../scripts/load_samples.py"
@@ -58,7 +60,7 @@ rule load_samples:
 rule load_test_samples:
     input:
         made_by_rules(test_paths),
-        samples=rules.load_samples.output.samples,
+        samples=each(rules.load_samples.output.samples, when=is_trained),
     output:
         samples=directory(fill(SAMPLES, part="test")),
     log:
@@ -77,10 +79,8 @@ rule load_test_samples:
     params:
         job=job(
             "load_test_samples",
-            "train",
-            "test",
-            "seed",
-            "max_side",
+            *("train", "test", "seed", "max_side", "near_duplicates"),
+            given=lambda w: plan(w).given(),
             files=fingerprints(test_paths),
         ),
     script:
@@ -89,7 +89,7 @@ rule load_test_samples:
 
 rule draw_samples:
     input:
-        samples=rules.load_samples.output.samples,
+        samples=each(rules.load_samples.output.samples, when=is_trained),
         test_samples=rules.load_test_samples.output.samples,
     output:
         figures=figures("samples", "Samples"),
@@ -108,7 +108,7 @@ rule draw_samples:
         mem_mb=memory(800),
         runtime=minutes(5),
     params:
-        job=job("draw_samples"),
+        job=job("draw_samples", "dataset_notes"),
     script:
         "../scripts/draw_samples.py"
 
@@ -140,7 +140,7 @@ rule audit_photos:
             *("train", "validation", "validation_share", "test_share", "seed", "near_duplicates"),
             *("validation_name", "aspect", "min_size", "upright"),
             has_test=has_test,
-            files=fingerprints(training_paths),
+            files=training_fingerprints,
         ),
     script:
         "../scripts/audit_photos.py"

@@ -84,7 +84,11 @@ rule draw_photos:
         mem_mb=memory(800),
         runtime=minutes(10),
     params:
-        job=job("draw_photos", train_name=lambda w: study(w).train and study(w).train.name),
+        job=job(
+            "draw_photos",
+            "dataset_notes",
+            train_name=lambda w: study(w).train and study(w).train.name,
+        ),
     script:
         "../scripts/draw_photos.py"
 

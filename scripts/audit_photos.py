@@ -23,6 +23,6 @@ if job["train"]:
     for file, sets in (output.validation, data.validation), (folder / SET_ASIDE, data.set_aside):
         save_sets(file, sets, pixel_digest(paths_of(sets), data.audit))
 else:
-    Audit(job["near_duplicates"]).save(folder)
+    Audit.without_training(job["near_duplicates"]).save(folder)
     Path(output.train).write_text("{}")
     save_sets(output.validation, {}, "")

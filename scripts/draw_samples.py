@@ -16,17 +16,19 @@ from hoglab.reporting.section import Section
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-start(snakemake)
+job = start(snakemake)
 files, output = snakemake.input, snakemake.output
-samples, tests = Samples.load(files.samples), Samples.load(files.test_samples)
-folds, audit = Folds.load(files.samples, files.test_samples), Audit.load(files.test_samples)
+folds, audit = Folds.load(*files.samples, files.test_samples), Audit.load(files.test_samples)
+audit.notes += job["dataset_notes"]
 
-parts = [samples, tests] if "test" in folds.splits().values() else [samples]
+parts = list(map(Samples.load, files.samples))
+if "test" in folds.splits().values():
+    parts.append(Samples.load(files.test_samples))
 table = pd.concat(pd.DataFrame(sample_columns(part)) for part in parts)
 table["group"] = table["image"].map({item.source: item.group for item in audit.items})
 write_table(table, output.table)
 
 section = Section("Samples", output.figures)
-describe_samples(section, samples, folds, output.table)
+describe_samples(section, parts[0], folds, output.table)
 show_checks(section, audit, output.left_out)
 section.save()

@@ -4,9 +4,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.datasets.sampling import load_test_samples
+from hoglab.datasets.sampling import load_new_samples, load_test_samples
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-load_test_samples(start(snakemake), Path(snakemake.input.samples), Path(snakemake.output.samples))
+job, folder = start(snakemake), Path(snakemake.output.samples)
+if model := job["given"]:
+    load_new_samples(
+        job | {"max_side": model["max_side"]}, model["classes"], model["tables"], folder
+    )
+else:
+    load_test_samples(job, Path(snakemake.input.samples[0]), folder)

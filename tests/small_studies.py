@@ -13,8 +13,6 @@ from hoglab.datasets.samples import Samples
 from hoglab.datasets.sampling import load_test_samples, load_training_samples
 from hoglab.workflow.config.loading import load_config
 
-METHODS = {"features", "classifiers", "scorers"}
-
 
 def write_stripes(folder, names=("across", "down"), count=24, side=24, seed=0):
     """Noisy stripes, at another angle for each class."""
@@ -35,13 +33,21 @@ def planned_jobs(output):
     return Counter(f"{study}/{job}" for study, job in logs)
 
 
+def study_of(folder, settings):
+    config, _ = load_config({"data_dir": str(folder), "studies": [settings]}, folder / "results")
+    return config.studies[0]
+
+
+def data_settings(folder, settings):
+    study = study_of(folder, settings)
+    derived = {"has_test": bool(study.test), "validation_name": study.validation_name}
+    return study.model_dump(exclude={"features", "classifiers", "scorers"}) | derived
+
+
 def load_samples(folder, **keys):
     """Run both data jobs of a classify study. Gives its training and test samples and its audit."""
     study = {"name": "s", "task": "classify", "features": ["tiny"] * ("vectors" not in str(keys))}
-    config, _ = load_config({"data_dir": str(folder), "studies": [study | keys]})
-    job = config.studies[0].model_dump(exclude={"features", "classifiers"}) | {
-        "has_test": bool(config.studies[0].test)
-    }
+    job = data_settings(folder, study | keys)
     training, testing = folder / "work/train", folder / "work/test"
     load_training_samples({key: job[key] for key in job if key != "test"}, training)
     load_test_samples(job, training, testing)
@@ -50,11 +56,7 @@ def load_samples(folder, **keys):
 
 def load_photos(folder, **keys):
     """Run both data jobs of a detect study."""
-    study = {"name": "toy", "task": "detect", "scorers": ["hog"]} | keys
-    config, _ = load_config({"studies": [study], "data_dir": str(folder)}, folder / "results")
-    job = config.studies[0].model_dump(exclude=METHODS) | {
-        "validation_name": config.studies[0].validation_name
-    }
+    job = data_settings(folder, {"name": "toy", "task": "detect", "scorers": ["hog"]} | keys)
     tests = job.pop("test").values()
     data = load_training_photos(job | {"has_test": bool(tests)}, folder / "scenes")
     data.audit.save(folder / "work")

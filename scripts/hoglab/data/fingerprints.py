@@ -6,9 +6,9 @@ A file is read again only if its size, its times or its inode differ from the la
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hoglab.data.files import is_junk, write_whole
@@ -45,6 +45,11 @@ class Snapshot:
     def fingerprint(self) -> str:
         return _digest(json.dumps(self.contents))
 
+    def without(self, stems: Collection[str]) -> "Snapshot":
+        """With a fingerprint that ignores the files of these lower-case stems."""
+        names = [name for name in self.contents if not name or Path(name).stem.lower() not in stems]
+        return replace(self, contents={name: self.contents[name] for name in names})
+
     def changed_files(self) -> list[Path]:
         """Those that were added, removed or written to since, even if they were put back."""
         now = _states(self.path)
@@ -56,11 +61,14 @@ SNAPSHOTS: dict[str, Snapshot] = {}
 """Of every path that this process has fingerprinted, as it first found it."""
 
 
-def fingerprint(path: str) -> str:
-    """Of the names and bytes of a file, or of every file below a folder."""
+def fingerprint(path: str, ignored: Collection[str] = ()) -> str:
+    """Of the names and bytes of a file, or of those below a folder whose stem is not `ignored`."""
     if path not in SNAPSHOTS:
         SNAPSHOTS[path] = Snapshot.take(path)
-    return SNAPSHOTS[path].fingerprint
+    snapshot = SNAPSHOTS[path].without(ignored) if ignored else SNAPSHOTS[path]
+    if snapshot.contents != SNAPSHOTS[path].contents:
+        SNAPSHOTS[f"{path}, in part: {snapshot.fingerprint}"] = snapshot
+    return snapshot.fingerprint
 
 
 def _states(path: str) -> dict[str, str]:

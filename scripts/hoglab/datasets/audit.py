@@ -38,6 +38,11 @@ class Audit:
     notes: list[str] = field(default_factory=list)
     """What the reader of the report should know about the data."""
 
+    @classmethod
+    def without_training(cls, near_duplicates: float | None) -> Self:
+        note = "The model was trained elsewhere, so nothing was checked against its training data."
+        return cls(near_duplicates, notes=[note])
+
     def inspect(
         self, names: Mapping[Path, str], keep: Callable[[Path, Image], Kept]
     ) -> Iterator[tuple[Item, Kept]]:

@@ -40,11 +40,15 @@ def load_training_samples(study: Study, folder: Path) -> Samples:
     audit = Audit(study["near_duplicates"], study["seed"])
     train, validation = _read(study, ("train", "validation"), audit, folder)
     classes = _ordered_classes(train, study["positive"])
-    names = {"train": study["train"]["name"], "validation": "validation", "test": "test"}
+    names = {
+        "train": study["train"]["name"],
+        "validation": study["validation_name"],
+        "test": "test",
+    }
     items = _items_of(train)
     audit.group(items)
     if validation:
-        names["validation"] = names["test"] = study["validation"]["name"]
+        names["test"] = names["validation"]
         audit.assign(items, names["train"])
         set_aside = _admit(validation, study["validation"], classes, audit, study)
         _check_widths(set_aside, {key: len(row) for key, row in train[0].vectors.items()})
@@ -100,7 +104,7 @@ def load_new_samples(
 
     A finished model has no `audit` of its training data, nor `names` of its splits.
     """
-    audit, source = audit or Audit(study["near_duplicates"]), study["test"]
+    audit, source = audit or Audit.without_training(study["near_duplicates"]), study["test"]
     names = (names or {split: split for split in SPLITS}) | {"test": source["name"]}
     entries = _admit(_read(study, ["test"], audit, folder)[0], source, classes, audit, study)
     _check_widths(entries, widths)

@@ -12,8 +12,8 @@ MAX_CLASSES_SHOWN = 40
 
 
 def describe_samples(section: Section, samples: Samples, folds: Folds, table: str) -> None:
-    """`samples` are the training ones, and `folds` has the test rows too."""
-    names, cross_validates = folds.names, NEVER_HELD_OUT not in folds.fold
+    """`samples` are the training ones, if there are any, and `folds` has the test rows too."""
+    cross_validates = folds.fits.any() and NEVER_HELD_OUT not in folds.fold
     counts = {
         name: np.bincount(folds.labels[folds.rows(split)], minlength=len(folds.classes))
         for name, split in folds.splits().items()
@@ -33,17 +33,18 @@ def describe_samples(section: Section, samples: Samples, folds: Folds, table: st
         sentences.append(f"The positive class is {folds.classes[1]}.")
     section.text(" ".join(sentences))
 
-    shares = counts[names["train"]] / counts[names["train"]].sum()
+    first, first_counts = next(iter(counts.items()))
+    shares = first_counts / first_counts.sum()
     rows = [
         {"Class": name, "Share": f"{shares[label]:.0%}"}
         | {split: f"{count[label]:,}" for split, count in counts.items()}
         for label, name in enumerate(folds.classes)
     ]
-    section.table(rows, "Each class's share of the training samples, and its samples.", table)
+    section.table(rows, f"Each class's share of {first}, and its samples in each set.", table)
     for split, count in counts.items():
         if missing := [folds.classes[label] for label in np.flatnonzero(count == 0)]:
             section.finding(f"The {split} set has no sample of {listed(missing)}.")
-    if samples.has_images:
+    if samples.has_images and folds.fits.any():
         _show_samples(section, samples)
 
 

@@ -1,6 +1,6 @@
 """The one plain dict that each job gets: only what it uses, so only that makes it run again."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,8 +45,8 @@ class Sources:
         made = self.places.made_by_rules
         return sorted({made[path] for path in self.paths if path in made})
 
-    def fingerprints(self) -> list[str]:
+    def fingerprints(self, ignored: Collection[str] = ()) -> list[str]:
         """Of the rest, which is the user's own and may change at any time."""
         own = [path for path in self.paths if path not in self.places.made_by_rules]
         beside = companion_files(list(map(Path, own)))
-        return [fingerprint(str(path)) for path in (*own, *beside)]
+        return [fingerprint(str(path), ignored) for path in (*own, *beside)]

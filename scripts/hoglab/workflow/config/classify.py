@@ -24,7 +24,7 @@ from hoglab.workflow.config.components import Entry, checked_entry
 from hoglab.workflow.config.paths import DataPath, Places
 from hoglab.workflow.config.sources import ClassNames, LabelledSet
 from hoglab.workflow.config.study import Study
-from hoglab.workflow.config.vectors import Matrices, VectorSource
+from hoglab.workflow.config.vectors import Matrices, Pixels, VectorSource
 
 DEFAULT_FEATURES: dict[str, Any] = {
     "fisher": {
@@ -248,7 +248,7 @@ class ClassifyStudy(Study):
         for key in ("validation", "test"):
             if source := getattr(self, key):
                 self._match_training(key, source)
-        self.name_sets([(key, getattr(self, key)) for key in ("train", "validation", "test")])
+        self.name_sets(self.train, {"test": self.test})
         return self
 
     def _with_finished_model(self) -> Self:
@@ -257,7 +257,10 @@ class ClassifyStudy(Study):
         if not self.test and not self.apply:
             raise InputError("model: give it data, under `test` or `apply`.")
         self.features, self.classifiers = {}, {}
-        self.name_sets([("test", self.test)])
+        if self.test:
+            self.test.classes = self.test.classes or self.class_name
+            self.test.pixels = self.test.pixels or _pixels_of(load(self.model))
+        self.name_sets(None, {"test": self.test})
         return self
 
     def _match_training(self, key: str, source: Source) -> None:
@@ -300,6 +303,14 @@ class ClassifyStudy(Study):
             for feature, classifier in self.pairs()
             for suffix in (("", TUNED) if self.is_swept(feature, classifier) else ("",))
         ]
+
+
+def _pixels_of(model: Labeller) -> Pixels | None:
+    """How the model's training vectors held images, if they did."""
+    features = [member.feature for member in model.models()]
+    features += [part for feature in features for part in getattr(feature, "parts", [])]
+    layouts = filter(None, (getattr(feature, "layout_", None) for feature in features))
+    return next((Pixels(**layout) for layout in layouts), None)
 
 
 def _named(given: Any, what: str) -> dict[str, Any]:

@@ -148,10 +148,7 @@ class DetectStudy(Study):
         # Other sets are matched with the training set's classes, and may lack some.
         for source in [self.train] if self.train else self.test.values():
             source.class_name = source.class_name or self.class_name
-        tests: dict[str, Photos | None] = {**self.test} or {"test": None}
-        self.name_sets(
-            [("train", self.train), (self.validation_name, self.validation), *tests.items()]
-        )
+        self.name_sets(self.train, self.test or {"test": None})
         return self
 
     def training_sets(self) -> list[Photos]:
@@ -159,12 +156,6 @@ class DetectStudy(Study):
 
     def test_sets(self) -> list[Photos]:
         return list(self.test.values())
-
-    @property
-    def validation_name(self) -> str:
-        if self.validation:
-            return self.validation.name or "validation"
-        return "held-out" if "validation" in map(str.lower, self.test) else "validation"
 
 
 def _entries(name: str, given: Any) -> Iterator[tuple[str, ScorerEntry]]:

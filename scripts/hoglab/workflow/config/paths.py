@@ -41,7 +41,7 @@ class Places:
         if self.download and (stamp := self._download_stamp(path)):
             self.made_by_rules[str(path)] = str(stamp)
             return str(path)
-        path = path if path.exists() else _only_match(path)
+        path = existing(path)
         self._check_apart(path)
         return str(path)
 
@@ -95,8 +95,10 @@ def unless_optional(given: Any, validate: Callable[[Any], Any]) -> Any:
         return None
 
 
-def _only_match(path: Path) -> Path:
+def existing(path: Path) -> Path:
     """A `*` in a file's name stands for any text, as long as one file fits."""
+    if path.exists():
+        return path
     matches = sorted(path.parent.glob(path.name)) if "*" in path.name else []
     if not matches:
         raise MissingPathError(f"{path} does not exist. {_hint(path)}")

@@ -1,12 +1,16 @@
 """What every kind of study has."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self
 
 from annotated_types import Ge, Le
+from pydantic import ModelWrapValidatorHandler, ValidationInfo, model_validator
 
 from hoglab.component import Share
-from hoglab.workflow.config.checks import Name, Strict, check_distinct
+from hoglab.errors import InputError
+from hoglab.workflow.config.checks import Name, Strict, check_distinct, take
+from hoglab.workflow.config.dataset import with_dataset
+from hoglab.workflow.config.paths import Places
 from hoglab.workflow.config.sources import LabelledSet
 
 
@@ -17,6 +21,9 @@ class Study(Strict):
     """`classify` or `detect`."""
     description: str = ""
     """Shown at the top of the report: the place to credit the data's makers."""
+    dataset: str | None = None
+    """A data set as it was downloaded: a folder or a YOLO data.yaml. It gives `train`,
+    `validation` and `test`."""
     optional: bool = False
     """Whether to leave the study out, with a notice, when a file that it needs is missing."""
     seed: Annotated[int, Ge(0), Le(2**31)] = 0
@@ -26,6 +33,36 @@ class Study(Strict):
     near_duplicates: Share | None = 0.97
     """Images under 48 px that correlate this well stay together. With null, only identical
     images of any size count as copies."""
+
+    _notes: tuple[str, ...] = ()
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_dataset(
+        cls, given: Any, validate: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
+        if not (written := take(dict(given), "dataset")):
+            return validate(given)
+        if isinstance(written, dict | list):
+            raise InputError("dataset: give the path of one folder, or of a data.yaml.")
+        assert isinstance(info.context, Places)
+        settings, notes = with_dataset(given, str(written), info.context)
+        study = validate(settings)
+        study._notes = tuple(notes)
+        return study
+
+    @property
+    def dataset_notes(self) -> list[str]:
+        """What the report should say of how the `dataset` was read."""
+        return list(self._notes)
+
+    @property
+    def validation_name(self) -> str:
+        """That of a given validation set, or a free one for what is held out in its place."""
+        if given := self.training_sets()[1:]:
+            return given[0].name or "validation"
+        taken = [str(one.name).lower() for one in self.test_sets()]
+        return "held-out" if "validation" in taken else "validation"
 
     def training_sets(self) -> Sequence[LabelledSet]:
         """The sets that models learn from and are chosen by."""
@@ -38,10 +75,12 @@ class Study(Strict):
         """The files and folders of its labelled data."""
         return [path for one in (*self.training_sets(), *self.test_sets()) for path in one.paths()]
 
-    def name_sets(self, sets: Sequence[tuple[str, LabelledSet | None]]) -> None:
+    def name_sets(self, train: LabelledSet | None, tests: Mapping[str, LabelledSet | None]) -> None:
         """A set without a name is called by its key, and so is one that is split off (None)."""
-        for key, one in sets:
+        for key, one in ("train", train), *tests.items():
             if one:
                 one.name = one.name or key
-        names = [str(one.name) if one else key for key, one in sets]
-        check_distinct(names, "sets (counting any that is split off from `train`)")
+        for one in self.training_sets()[1:]:
+            one.name = self.validation_name
+        names = [one.name if one else key for key, one in (("train", train), *tests.items())]
+        check_distinct(map(str, [*names, self.validation_name]), "sets")

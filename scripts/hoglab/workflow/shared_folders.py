@@ -1,0 +1,41 @@
+"""Telling test files from training files, where the two share a folder as in Pascal VOC."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from hoglab.data.files import list_images
+from hoglab.workflow.config.sources import LabelledSet
+from hoglab.workflow.config.study import Study
+
+
+def stems_only_tested(study: Study) -> set[str]:
+    """Of the files that a test set names and no training set does. Training need not watch them.
+
+    Any doubt leaves a file out of this set, and so watched.
+    """
+    training_folders = {path for one in study.training_sets() for path in one.paths()}
+    shared = {getattr(one, "images", None) for one in study.test_sets()} & training_folders
+    if not shared or not all(map(_listings, study.training_sets())):
+        return set()
+    return _stems_named(study.test_sets()) - _stems_named(study.training_sets())
+
+
+def _listings(one: LabelledSet) -> list[Path]:
+    """The files and subfolders that alone say which images the set has, if any do."""
+    if one.only:
+        return list(map(Path, one.only))
+    tables = getattr(one, "labels", None) or getattr(one, "boxes", None) or []
+    paths = [Path(table) for table in ([tables] if isinstance(tables, str) else tables)]
+    return paths if one.unlisted == "skip" and all(map(Path.is_file, paths)) else []
+
+
+def _stems_named(sets: Iterable[LabelledSet]) -> set[str]:
+    names: list[str] = []
+    for path in (path for one in sets for path in _listings(one)):
+        if path.is_dir():
+            names += [image.name for image in list_images(path)]
+        elif path.is_file():
+            names += re.split(r'[\n",;\t/\\]', path.read_text(encoding="utf-8", errors="replace"))
+    plain = {name.strip().lower() for name in names}
+    return plain | {name.rpartition(".")[0] for name in plain}
