@@ -53,3 +53,8 @@ print(hoglab.load("model.npz").transform(images).tolist())
     (tmp_path / "script.py").write_text(python_blocks("docs/architecture.md")[0] + use)
     printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
     assert printed == "[[0.75, 0.25]]\n"
+
+
+def test_the_scikit_learn_example_runs(capsys):
+    exec(python_blocks("docs/classification.md")[0], {})
+    assert re.match(r"\{'C': \d+\} \[\[(1\.|0\.9)", capsys.readouterr().out)

@@ -73,6 +73,20 @@ def test_the_saved_model_decides_exactly_as_the_workflow_did(folder):
     assert (table.label == table.truth).all()
 
 
+def test_a_saved_model_is_tested_and_applied_by_another_study(folder):
+    study = {"name": "later", "task": "classify", "model": "results/plants/model.npz"}
+    shutil.rmtree(folder / "unseen" / CLASSES[1])  # A test set may lack a class.
+    study |= {"test": "unseen", "apply": ["new"]}
+    (folder / "later.yaml").write_text(yaml.safe_dump({"studies": [study]}))
+    run(folder, "hoglab", "run", "later.yaml")
+    tables = folder / "results/later/tables"
+    classes = pd.read_csv(tables / "classes.csv")
+    assert classes.samples.sum() == 8
+    assert classes.recall.dropna().tolist() == [1, 1]
+    applied, by_command = pd.read_csv(tables / "apply-new.csv"), pd.read_csv(folder / "labels.csv")
+    assert applied.probability.tolist() == pytest.approx(by_command.probability, abs=1e-4)
+
+
 def test_class_names_stay_text_in_the_page(folder):
     page = (folder / "results/plants/report.html").read_text()
     assert "&lt;b&gt;moss &amp; &#39;co&#39;" in page
