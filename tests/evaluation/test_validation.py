@@ -21,7 +21,7 @@ FOLDS = Folds.plain(["a", "b"], LABELS, RNG.integers(TEST, 3, size=160))
 
 @pytest.mark.parametrize(
     "classifier",
-    [Svm(C=0.1), Svm(kernel="rbf"), NearestNeighbours(), GaussianMixtures(K=1, pca=None)],
+    [Svm(C=0.1), Svm(kernel="rbf"), NearestNeighbours(pca=3), GaussianMixtures(K=1, pca=4)],
     ids=repr,
 )
 def test_validation_equals_fitting_each_fold_afresh(classifier):

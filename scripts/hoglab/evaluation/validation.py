@@ -26,8 +26,8 @@ class FoldMatrix:
 
     def __init__(self, vectors: Array, folds: Folds, pca: Pca | None = None) -> None:
         self.vectors, self.folds, self.training = vectors, folds, folds.fitting()
-        self._pca = pca
-        self._projected: Array | None = None
+        self._analyses: dict[int | None, Pca] = {None: pca} if pca else {}
+        self._projected: dict[int | None, Array] = {}
         self._pairwise: tuple[object, Array | None] = (None, None)
         self._last_fitted: dict[int | None, Classifier] = {}
 
@@ -43,13 +43,13 @@ class FoldMatrix:
         labels = self.folds.labels[fit_rows]
         if obstacle := classifier.obstacle(np.bincount(labels), width):
             raise InputError(obstacle)
-        vectors, pca = self._reduced(classifier.pca)
+        vectors, pca = self._reduced(classifier.pca, fold)
         classifier.set_inputs(width, labels.max() + 1, pca)
         if not whole and fold in self._last_fitted:
             classifier.start_from(self._last_fitted[fold])
         if (
             isinstance(classifier, PairwiseClassifier)
-            and (matrix := self._pairwise_matrix(classifier, vectors)) is not None
+            and (matrix := self._pairwise_matrix(classifier, vectors, fold)) is not None
         ):
             columns = np.searchsorted(self.training, fit_rows)
             classifier.learn_pairwise(matrix[fit_rows].take(columns, axis=1), labels)
@@ -76,20 +76,26 @@ class FoldMatrix:
                 matrix = classifier.pairwise(*map(classifier.reduce, (unseen, training)))
             yield classifier.decide_pairwise(matrix[:, classifier.kept_])
 
-    def _reduced(self, components: int | None) -> tuple[Array, Pca | None]:
-        """PCA sees no labels, so one analysis of all the training rows serves every fold."""
+    def _reduced(self, components: int | None, fold: int | None) -> tuple[Array, Pca | None]:
+        """Each fold has its own PCA, as samples that it saw lie farther out than new ones do.
+
+        A calibrator fitted on those would not suit new ones. The largest PCA serves the smaller.
+        """
         if not components:
             return self.vectors, None
-        if not self._pca or self._pca.components < components:
-            self._pca = Pca(components=components).fit(take_rows(self.vectors, self.training))
-            self._projected = None
-        if self._projected is None:
-            self._projected = self._pca.transform(self.vectors)
-        return self._projected[:, :components], self._pca.truncated(components)
+        if fold not in self._analyses or self._analyses[fold].components < components:
+            seen = take_rows(self.vectors, self.folds.fitting(fold))
+            self._analyses[fold] = Pca(components=components).fit(seen)
+            self._projected.pop(fold, None)
+        if fold not in self._projected:
+            self._projected[fold] = self._analyses[fold].transform(self.vectors)
+        return self._projected[fold][:, :components], self._analyses[fold].truncated(components)
 
-    def _pairwise_matrix(self, classifier: PairwiseClassifier, vectors: Array) -> Array | None:
+    def _pairwise_matrix(
+        self, classifier: PairwiseClassifier, vectors: Array, fold: int | None
+    ) -> Array | None:
         """Of every row with the training rows, if a direct fit on those rows would use one."""
-        key = (classifier.measure, classifier.pca)
+        key = classifier.measure, classifier.pca, fold if classifier.pca else None
         if self._pairwise[0] != key:
             training = take_rows(vectors, self.training)
             is_used = classifier.uses_matrix(training)
