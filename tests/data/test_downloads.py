@@ -15,6 +15,7 @@ from hoglab.data.downloads import download_set
 from hoglab.data.files import list_files
 from hoglab.data.public_sets import PUBLIC_SETS
 from hoglab.errors import InputError
+from hoglab.workflow.config.loading import load_config
 
 INRIA = PUBLIC_SETS["inria"]
 SMALL = replace(INRIA, parts=tuple(replace(part, count=2) for part in INRIA.parts))
@@ -164,3 +165,22 @@ def test_the_workflow_downloads_once_and_then_watches_the_folder(mirror, tmp_pat
     (tmp_path / "tud-campus/img1/000007.jpg").write_bytes(b"damaged")
     assert "000007.jpg is damaged" in run(check=False).stdout
     assert len(mirror.requests) == 73
+
+
+@pytest.mark.parametrize("name", ["bccd", "aquarium"])
+def test_a_data_set_gives_the_same_study_before_and_after_its_download(mirror, tmp_path, name):
+    public_set = PUBLIC_SETS[name]
+    files = dict.fromkeys(repository_files(public_set), b"<annotation></annotation>")
+    for index, split in enumerate(["train", "val", "test", "trainval"]):
+        if files.pop(f"BCCD/ImageSets/Main/{index}.txt", None):
+            files[f"BCCD/ImageSets/Main/{split}.txt"] = b"0"
+    paths = "train: /x/train/images\nval: /x/valid/images\ntest: /x/test/images\nnames: [fish]"
+    publish(mirror, public_set, files | {"aquarium_pretrain/data.yaml": paths.encode()})
+    studies = [{"name": "s", "task": "detect", "dataset": name}]
+    given = {"data_dir": str(tmp_path), "download": True, "studies": studies}
+
+    before, places = load_config(given)
+    assert set(before.studies[0].paths()) <= set(places.made_by_rules)
+    download_set(public_set, tmp_path / name)
+    after, _ = load_config(given | {"download": False})
+    assert after.studies[0].paths() == before.studies[0].paths()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -58,8 +58,7 @@ def from_splits(
     """Of several validation sets, the first validates and the others test."""
     by_role: dict[Role, list[Source]] = {"train": [], "validation": [], "test": []}
     for role, source in splits:
-        name = re.sub(r"[^\w-]+", "-", source.name).strip("-_")  # It becomes a file's name.
-        by_role[role].append(replace(source, name=name))
+        by_role[role].append(source)
     trains, validations, tests = by_role.values()
     with_validation = [one for one in trains if re.search("train.?val", one.name.lower())]
     if 0 < len(with_validation) < len(trains):
