@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from _job import start
+from hoglab.data.pixel_range import as_range
+from hoglab.datasets.audit import Audit
 from hoglab.datasets.sampling import load_new_samples, load_test_samples
 
 if TYPE_CHECKING:
@@ -11,8 +13,9 @@ if TYPE_CHECKING:
 
 job, folder = start(snakemake), Path(snakemake.output.samples)
 if model := job["given"]:
-    load_new_samples(
-        job | {"max_side": model["max_side"]}, model["classes"], model["tables"], folder
-    )
+    audit = Audit.without_training(job["near_duplicates"])
+    audit.pixel_range = as_range(model["pixel_range"])
+    study = job | {"max_side": model["max_side"]}
+    load_new_samples(study, model["classes"], model["tables"], folder, audit)
 else:
     load_test_samples(job, Path(snakemake.input.samples[0]), folder)

@@ -8,9 +8,11 @@ from typing import Self, TypeVar
 
 from hoglab.arrays import Array, Image
 from hoglab.data.files import IMAGE_SUFFIXES
+from hoglab.data.images import read_image
 from hoglab.data.inspection import inspect_each
+from hoglab.data.pixel_range import PixelRange, as_range, shared_range
 from hoglab.data.text import name_key
-from hoglab.datasets.duplicates import Signature, load_signatures, save_signatures
+from hoglab.datasets.duplicates import COPY_OVERLAP, Signature, load_signatures, save_signatures
 from hoglab.datasets.feedback import crop_origins
 from hoglab.datasets.groups import assign_groups, by_group, find_copies
 from hoglab.datasets.items import Item
@@ -37,6 +39,8 @@ class Audit:
     left_out: LeftOut = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What the reader of the report should know about the data."""
+    pixel_range: PixelRange | None = None
+    """For deep images, once the training set is known."""
 
     @classmethod
     def without_training(cls, near_duplicates: float | None) -> Self:
@@ -49,11 +53,17 @@ class Audit:
         """Decode each named file once. Gives its item, and what `keep` makes of its pixels."""
 
         def sign_and_keep(path: Path, image: Image) -> tuple[Signature | None, Kept]:
-            return Signature.of(image, path) if self.near_duplicates else None, keep(path, image)
+            # In its own range, so that what is a copy does not depend on the split.
+            signature = Signature.of(image, path) if self.near_duplicates else None
+            shown = read_image(path, self.pixel_range) if self.pixel_range else image
+            return signature, keep(path, shown)
 
         for facts, (signature, kept) in inspect_each(list(names), sign_and_keep):
-            looks = facts.size, facts.colour, facts.thumbnail, signature
+            looks = facts.size, facts.colour, facts.thumbnail, signature, facts.extent
             yield Item(str(facts.path), names[facts.path], facts.digest, *looks), kept
+
+    def choose_pixel_range(self, training: Iterable[Item]) -> None:
+        self.pixel_range = shared_range(item.extent for item in training)
 
     def leave_out(self, source: str | Path, reason: str) -> None:
         self.left_out.append((str(source), reason))
@@ -85,9 +95,10 @@ class Audit:
 
     def admit(self, items: Sequence[Item], earlier: Sequence[Item], name: str) -> list[Item]:
         """Take in a given validation or test set, less what the `earlier` items already show."""
+        copies = find_copies(items, earlier, bool(self.near_duplicates), COPY_OVERLAP)
         reasons = {
             item: f"a copy of a sample in {original.split}: {original.source}"
-            for item, original in find_copies(items, earlier, bool(self.near_duplicates)).items()
+            for item, original in copies.items()
         }
         crops = [item for item in earlier if item.is_crop]
         for crop, photo in self.trace(crops, [item for item in items if item not in reasons]):
@@ -151,6 +162,7 @@ class Audit:
             Item(**fields | {"signature": next(signatures) if fields["signature"] else None})
             for fields in saved["items"]
         ]
+        saved["pixel_range"] = as_range(saved["pixel_range"])
         return cls(**saved | {"left_out": list(map(tuple, saved["left_out"]))})
 
 

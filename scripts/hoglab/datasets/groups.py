@@ -10,7 +10,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.data.text import name_key
-from hoglab.datasets.duplicates import copies_between, copies_within
+from hoglab.datasets.duplicates import PAN_OVERLAP, copies_between, copies_within
 from hoglab.datasets.items import Item
 
 Pairs = list[tuple[Item, Item]]
@@ -49,7 +49,7 @@ def by_group(items: Iterable[Item]) -> list[list[Item]]:
 
 
 def find_copies(
-    items: Sequence[Item], others: Sequence[Item], match_copies: bool
+    items: Sequence[Item], others: Sequence[Item], match_copies: bool, overlap: float = PAN_OVERLAP
 ) -> dict[Item, Item]:
     """For each item that is identical to one of `others`, or else a copy of one, that one."""
     by_digest = {other.digest: other for other in others}
@@ -57,7 +57,7 @@ def find_copies(
     ours = [item for item in items if item.signature and item not in found]
     theirs = [other for other in others if other.signature]
     if match_copies and ours and theirs:
-        pairs = copies_between(_signatures(ours), _signatures(theirs))
+        pairs = copies_between(_signatures(ours), _signatures(theirs), overlap)
         found |= {ours[own]: theirs[other] for own, other in pairs}
     return {item: found[item] for item in items if item in found}
 

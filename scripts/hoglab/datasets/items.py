@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from hoglab.arrays import Boxes, Image
+from hoglab.data.pixel_range import PixelRange
 from hoglab.datasets.duplicates import Signature
 from hoglab.datasets.duplicates.names import is_generic, original_name
 from hoglab.datasets.duplicates.signature import MIN_SIDE
@@ -26,6 +27,8 @@ class Item:
     thumbnail: Image | None = None
     """16x16 and grey."""
     signature: Signature | None = None
+    extent: PixelRange | None = None
+    """Of its values, if it is deeper than 8 bits."""
     boxes: Boxes = field(default_factory=lambda: np.empty((0, 4)))
     """Where crops are likely to have been cut from it."""
 

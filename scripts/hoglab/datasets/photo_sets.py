@@ -97,6 +97,7 @@ class _Splitter:
         self.audit.assign(
             [*self.photos, *self.crops, *self.backgrounds], self.study["train"]["name"]
         )
+        training.pixel_range = self.audit.pixel_range
         for split, one in held.items():
             if not count_boxes(one.photos):
                 raise InputError(
@@ -153,6 +154,7 @@ class _Splitter:
         origins = self.audit.trace(crops, self.photos) if self.shares else []
         self.photos, held = self._hold_out(self.photos, origins)
         self._drop_what_shows([item for items in held.values() for item in items], origins)
+        self.audit.choose_pixel_range(self.photos + self.crops + self.backgrounds)
         shapes = self._choose_shapes(self.photos, has_context=True)
         training = self._training_set(shapes, self.reader.photos_of(self.backgrounds))
         photos = {split: self.reader.photos_of(items) for split, items in held.items()}
@@ -176,6 +178,7 @@ class _Splitter:
                 "There are too few `negatives` to hold some out. Add a few more."
                 + explain_groups(wholes)
             )
+        self.audit.choose_pixel_range(self.photos + self.crops + self.backgrounds)
         shapes = self._choose_shapes(self.crops, has_context=False)
         shape, held = shapes[0], {}
         for split in self.shares:

@@ -55,7 +55,8 @@ class PhotoReader:
         return items
 
     def photos_of(self, items: Iterable[Item]) -> list[Photo]:
-        return [replace(self.photos[item], group=item.group) for item in items]
+        pixel_range = self.audit.pixel_range
+        return [replace(self.photos[i], group=i.group, pixel_range=pixel_range) for i in items]
 
     def given_set(
         self, source: Source, classes: list[str], earlier: Sequence[Item], any_name: bool = False

@@ -14,6 +14,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.data.files import natural_key
+from hoglab.data.pixel_range import PixelRange
 from hoglab.data.text import name_key
 from hoglab.datasets.audit import Audit, explain_groups
 from hoglab.datasets.folds import NEVER_HELD_OUT, SPLITS, TEST, Folds
@@ -64,11 +65,14 @@ def load_training_samples(study: Study, folder: Path) -> Samples:
         audit.assign(list(fold_of), names["train"])
         _check_class_sizes(classes, fold_of, items)
 
+    audit.choose_pixel_range(item for item in items if item in fold_of)
+    if audit.pixel_range:
+        _store_again(train + validation, study, audit.pixel_range, folder)
     entries = [entry for entry in train + validation if entry.item in fold_of]
     fold = np.array([fold_of[entry.item] for entry in entries])
     if not study["has_test"]:
-        _as_samples(set_aside, TEST, classes, names, study, folder).save(folder / SET_ASIDE)
-    samples = _as_samples(entries, fold, classes, names, study, folder)
+        _as_samples(set_aside, TEST, classes, names, study, audit, folder).save(folder / SET_ASIDE)
+    samples = _as_samples(entries, fold, classes, names, study, audit, folder)
     if not study["folds"] and len(entries) >= ENOUGH_FOR_ONE_FOLD:
         samples.folds.validates &= fold == 0
     samples = _with_copies(samples, study)
@@ -97,18 +101,18 @@ def load_new_samples(
     classes: list[str],
     widths: dict[str, int],
     folder: Path,
-    audit: Audit | None = None,
+    audit: Audit,
     names: dict[str, str] | None = None,
 ) -> Samples:
     """The study's `test`, for models with these classes and these widths of precomputed vectors.
 
-    A finished model has no `audit` of its training data, nor `names` of its splits.
+    A finished model has no `names` of its splits.
     """
-    audit, source = audit or Audit.without_training(study["near_duplicates"]), study["test"]
+    source = study["test"]
     names = (names or {split: split for split in SPLITS}) | {"test": source["name"]}
     entries = _admit(_read(study, ["test"], audit, folder)[0], source, classes, audit, study)
     _check_widths(entries, widths)
-    samples = _as_samples(entries, TEST, classes, names, study, folder)
+    samples = _as_samples(entries, TEST, classes, names, study, audit, folder)
     samples.save(folder)
     audit.save(folder, with_signatures=False)
     return samples
@@ -131,6 +135,14 @@ def _read(study: Study, keys: Iterable[str], audit: Audit, folder: Path) -> list
     if faults:
         raise InputError("\n".join(faults))
     return entries
+
+
+def _store_again(entries: list[Entry], study: Study, pixel_range: PixelRange, folder: Path) -> None:
+    """Deep images were first stored each in its own range, as the study's follows the split."""
+    audit = Audit(None, pixel_range=pixel_range)
+    train, validation = _read(study, ("train", "validation"), audit, folder)
+    for entry, again in zip(entries, train + validation, strict=True):
+        entry.place = again.place
 
 
 def _admit(
@@ -232,6 +244,7 @@ def _as_samples(
     classes: list[str],
     names: dict[str, str],
     study: Study,
+    audit: Audit,
     folder: Path,
 ) -> Samples:
     folds = Folds.plain(classes, _labels(entries, classes), np.full(len(entries), fold))
@@ -242,6 +255,7 @@ def _as_samples(
         distortions=np.zeros(len(entries), int),
         pixel_file=folder / PIXEL_FILE,
         max_side=study["max_side"],
+        pixel_range=audit.pixel_range,
         tables={key: np.stack([e.vectors[key] for e in entries]) for key in entries[0].vectors},
         pixel_layout=(study["train"] or study["test"])["pixels"],
     )

@@ -38,17 +38,17 @@ def compose_scenes(
     shares = np.array_split(random.permutation(len(crops)), count)
     scenes = []
     for number, (background, share) in enumerate(zip(cycle(backgrounds), shares)):
-        image = _read(background.path, shape).astype(np.float32)
+        image = _as_trained(background.read(), shape).astype(np.float32)
         boxes = np.empty((0, 4))
         for index in share[:MOST_OBJECTS]:
-            crop = _read(crops[index], shape)
+            crop = _as_trained(read_image(crops[index], background.pixel_range), shape)
             box = _free_place(background.size, crop.shape[1] / len(crop), shape, boxes, random)
             if box is not None:
                 _paste(crop, image, box, random)
                 boxes = np.vstack([boxes, box])
         path = folder / derived_name(number, background.path)
         write_image(path, image.round().astype(np.uint8))
-        scenes.append(Photo(path, background.size, boxes, np.empty((0, 4))))
+        scenes.append(Photo(path, background.size, boxes, pixel_range=background.pixel_range))
     return scenes
 
 
@@ -62,18 +62,20 @@ def with_patches_tiled(
     for start in range(0, len(patches), MOSAIC_SIDE**2):
         batch = patches[start : start + MOSAIC_SIDE**2]
         size = np.maximum(np.median([patch.size for patch in batch], axis=0), room / 2)
-        tiles = [resize(_read(patch.path, shape), tuple(size.astype(int))) for patch in batch]
+        tiles = [
+            resize(_as_trained(patch.read(), shape), tuple(size.astype(int))) for patch in batch
+        ]
         side = max(3, math.ceil(math.sqrt(len(tiles))))
         order = np.arange(side * side).reshape(side, side) % len(tiles)
         folder.mkdir(parents=True, exist_ok=True)
         path = folder / f"mosaic{start // MOSAIC_SIDE**2}.png"
         write_image(path, np.vstack([np.hstack([tiles[at] for at in row]) for row in order]))
-        photos.append(Photo(path, image_size(path), np.empty((0, 4)), np.empty((0, 4))))
+        photos.append(Photo(path, image_size(path), pixel_range=batch[0].pixel_range))
     return photos
 
 
-def _read(path: Path, shape: ObjectShape) -> Image:
-    return (to_rgb if shape.colour else to_grey)(read_image(path))
+def _as_trained(image: Image, shape: ObjectShape) -> Image:
+    return (to_rgb if shape.colour else to_grey)(image)
 
 
 def _free_place(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pandas import DataFrame
 
+from hoglab.data.pixel_range import PixelRange
 from hoglab.data.tables import write_table
 from hoglab.data.text import name_key
 from hoglab.datasets.audit import Audit, LeftOut
@@ -27,6 +28,8 @@ def show_checks(section: Section, audit: Audit, left_out_table: str) -> None:
         section.finding(note)
     section.text(_what_was_checked(audit))
     section.text(_describe_groups(audit.items))
+    if audit.pixel_range:
+        section.text(_describe_depth(audit.items, audit.pixel_range))
     _list_contradictions(section, audit.items)
     _list_left_out(section, left_out, left_out_table)
 
@@ -49,6 +52,15 @@ def _what_was_checked(audit: Audit) -> str:
         "cuts with a gap. A given set loses its copies of the data that comes before it."
     )
     return " ".join(sentences)
+
+
+def _describe_depth(items: list[Item], pixel_range: PixelRange) -> str:
+    deep = sum(item.extent is not None for item in items)
+    return (
+        f"{deep:,} of the {len(items):,} images have more than 8 bits. In those, "
+        f"{pixel_range.black:.7g} is black and {pixel_range.white:.7g} is white. This range was "
+        "found on the training set, and the models keep it for new images."
+    )
 
 
 def _describe_groups(items: list[Item]) -> str:

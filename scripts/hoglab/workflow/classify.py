@@ -44,8 +44,9 @@ class ClassifyPlan(Plan):
         """What the test data must suit, if the study is given a finished model."""
         if not (model := self.given_model):
             return None
-        max_side = model.models()[0].max_side
-        return {"classes": model.classes, "max_side": max_side, "tables": model.tables()}
+        first = model.models()[0]
+        images = {"max_side": first.max_side, "pixel_range": first.pixel_range}
+        return {"classes": model.classes, "tables": model.tables()} | images
 
     def components(self) -> list[Any]:
         """A job that may load any model has these among its settings, for the code's digest."""
