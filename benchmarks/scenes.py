@@ -21,6 +21,7 @@ from hoglab.features.mixture import Mixture
 from hoglab.features.sift import Sift
 from hoglab.parallel import set_threads
 
+WHOLE = np.ones((1, 1), np.float32)
 STEP, BINS, BANDS = 4, (3, 4, 6, 8), 3
 ROUNDS = 7
 
@@ -63,7 +64,9 @@ def compare_encoding(point_sets: list[Array], mixture: Mixture) -> None:
         return vector * np.repeat([1, -1], len(vector) // 2)
 
     contenders = {
-        "hoglab": lambda points: fisher_vector(points, np.zeros(len(points), int), 1, *parameters),
+        "hoglab": lambda points: fisher_vector(
+            points, np.zeros(len(points), int), WHOLE, *parameters
+        ),
         "scikit-image": with_skimage,
         "VLFeat": lambda points: vlfeat.fisher_vector(points, *parameters),
     }

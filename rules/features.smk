@@ -72,7 +72,7 @@ rule extract_features:
         samples=SAMPLES,
         feature=FEATURE,
         parts=each(FEATURE, feature=parts),
-        part_vectors=each(PART_VECTORS, feature=parts, shard=shards),
+        part_vectors=each(PART_VECTORS, feature=parts),
     output:
         vectors=PART_VECTORS,
     log:

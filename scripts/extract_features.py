@@ -8,7 +8,9 @@ import numpy as np
 from _job import start
 from hoglab.arrays import Array
 from hoglab.datasets.samples import Samples
-from hoglab.datasets.shards import shard_rows, shards_by_feature, write_shard
+from hoglab.datasets.shards import shard_rows, write_joined_shard, write_shard
+from hoglab.features.base import Feature
+from hoglab.features.combined import Combined
 from hoglab.features.impossible import Impossible
 from hoglab.model_file import load
 
@@ -20,16 +22,18 @@ samples = Samples.load(snakemake.input.samples)
 views = load(snakemake.input.feature)
 if snakemake.wildcards.part == "test":  # The others serve only to validate.
     views = views[:1]
-parts = shards_by_feature(snakemake.input.part_vectors)
 
 
-def vectors(view: int, rows: Array) -> Array:
-    if isinstance(views[view], Impossible):
+def vectors(feature: Feature | Impossible, rows: Array) -> Array:
+    if isinstance(feature, Impossible):
         return np.empty((len(rows), 0))
-    if parts:
-        return views[view].join([part.read(rows, view) for part in parts])
-    return views[view].transform(samples.images(rows))
+    return feature.transform(samples.images(rows))
 
 
-rows = shard_rows(len(samples.sources), int(snakemake.wildcards.shard), job["shards"])
-write_shard(snakemake.output.vectors, [partial(vectors, view) for view in range(len(views))], rows)
+if isinstance(views[0], Combined):
+    parts = snakemake.input.part_vectors
+    write_joined_shard(snakemake.output.vectors, parts, [view.scales_ for view in views])
+else:
+    rows = shard_rows(len(samples.sources), int(snakemake.wildcards.shard), job["shards"])
+    step = views[0].byte_step() if isinstance(views[0], Feature) else None
+    write_shard(snakemake.output.vectors, [partial(vectors, view) for view in views], rows, step)

@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-AXES_KEPT = 100  # A classifier that wants more finds its own.
+# The most axes to keep, and the most values in them. A classifier that wants more finds its own.
+MAX_AXES, MAX_VALUES = 100, 1_000_000
 
 shards = Shards(snakemake.input.vectors)
 rows = rows_to_analyse(Folds.load(snakemake.input.samples).fitting(), shards.width)
 vectors = take_rows(shards.view(), rows)
-pca = Pca(components=min(AXES_KEPT, len(vectors) - 1, vectors.shape[1])).fit(vectors)
+axes = min(MAX_AXES, max(3, MAX_VALUES // shards.width), len(vectors) - 1, shards.width)
+pca = Pca(components=axes).fit(vectors)
 save(pca, snakemake.output.pca)

@@ -28,6 +28,7 @@ SETTINGS = {
     "words": {"words": 6},
     "fisher": {"gaussians": 3, "components": 5},
     "patches": {"gaussians": 3, "components": 5},
+    "colour": {"gaussians": 3, "components": 5, "foreground": True},
     "combined": {"parts": [Hog(), LocalReceptiveFields(epochs=2)]},
 }
 
@@ -112,3 +113,13 @@ def test_vectors_of_unequal_length_name_the_class():
 
     with pytest.raises(InputError, match=r"Pixels\.describe must give a flat vector of one length"):
         Pixels().transform([np.zeros((2, 2)), np.zeros((3, 3))])
+
+
+def test_a_subclass_that_adds_values_inherits_no_length_and_no_rounding():
+    class WithBrightness(FisherVector):
+        def describe_sample(self, images, index):
+            return np.append(super().describe_sample(images, index), images[index].mean())
+
+    feature = WithBrightness(gaussians=2, components=2, bands=1).fit(stripes(0))
+    assert feature.transform(stripes(0)).shape == (12, 17)
+    assert feature.vector_length() is feature.byte_step() is None

@@ -104,7 +104,8 @@ def cloud():
 def test_each_regions_fisher_vector_agrees_with_scikit_image(cloud):
     points, mixture, parameters = cloud
     regions = np.arange(len(points)) % 2
-    whole, first, second, empty = fisher_vector(points, regions, 3, *parameters).reshape(4, -1)
+    pools = np.vstack([np.ones(3), np.eye(3)])
+    whole, first, second, empty = fisher_vector(points, regions, pools, *parameters).reshape(4, -1)
     for ours, some in (whole, points), (first, points[::2]), (second, points[1::2]):
         # It has gradients of the weights too, and the opposite sign for the variances.
         theirs = skimage_fisher_vector(some, mixture, improved=True)[8:] * np.repeat([1, -1], 48)
@@ -114,7 +115,7 @@ def test_each_regions_fisher_vector_agrees_with_scikit_image(cloud):
 
 def test_fisher_vectors_agree_with_vlfeat(cloud, vlfeat):
     points, _, parameters = cloud
-    ours = fisher_vector(points, np.zeros(len(points), int), 1, *parameters)
+    ours = fisher_vector(points, np.zeros(len(points), int), np.eye(1), *parameters)
     np.testing.assert_allclose(ours, vlfeat.fisher_vector(points, *parameters), atol=3e-3)
 
 

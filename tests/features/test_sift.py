@@ -80,7 +80,7 @@ def photo_file(tmp_path):
 
 
 def from_file(path, **settings):
-    return Sift(at="files", **settings).extract_sample(ImageFiles([path], max_side=32), 0)
+    return Sift(at="files", **settings).extract_sample(ImageFiles([path], max_side=32), 0, PHOTO)
 
 
 def test_files_are_one_based_and_in_the_original_size(photo_file):
@@ -116,7 +116,7 @@ def test_a_missing_or_wrong_file_is_named(photo_file, variables):
 
 def test_files_cannot_describe_an_array():
     with pytest.raises(InputError, match="at: keypoints"):
-        Sift(at="files").extract_sample([PHOTO], 0)
+        Sift(at="files").extract_sample([PHOTO], 0, PHOTO)
 
 
 def test_real_sift_files_are_read(shared_data):

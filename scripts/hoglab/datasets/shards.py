@@ -2,11 +2,18 @@
 
 View 0 comes from the feature fitted on all training samples. A feature that learns from labels
 has one more for each fold, from the feature fitted without that fold.
+
+Vectors are most of what a study leaves on disk, so a line of JSON after the array may say that
+it holds bytes to multiply by a `step`, or that it is empty and joins the shards of other `parts`.
 """
 
+import json
+import os
+import zlib
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,46 +28,86 @@ def shard_rows(count: int, shard: int, shards: int) -> Array:
     return np.arange(count * shard // shards, count * (shard + 1) // shards)
 
 
-def write_shard(path: str, views: Sequence[Callable[[Array], Array]], rows: Array) -> None:
-    """Each view gives the vectors of some rows. They go to disk a batch at a time."""
-    width = views[0](np.zeros(1, int)).shape[1]
-    header = {"descr": "<f4", "fortran_order": False, "shape": (len(views), len(rows), width)}
+def write_shard(
+    path: str, views: Sequence[Callable[[Array], Array]], rows: Array, step: float | None = None
+) -> None:
+    """Each view gives the vectors of some rows. They go to disk a batch at a time.
+
+    With a `step`, every value must be that times a whole number from -127 to 127.
+    """
+    name, dtype = Path(path).parent.name, "|i1" if step else "<f4"
+    shape = len(views), len(rows), views[0](np.zeros(1, int)).shape[1]
     with Path(path).open("wb") as file:
+        header = {"descr": dtype, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
+        checksum = 0
         for view in views:
-            for start in progress(range(0, len(rows), ROWS_AT_ONCE), Path(path).parent.name):
-                vectors = view(rows[start : start + ROWS_AT_ONCE]).astype("<f4", copy=False)
+            for start in progress(range(0, len(rows), ROWS_AT_ONCE), f"{name}, batch"):
+                vectors = view(rows[start : start + ROWS_AT_ONCE])
                 if not np.isfinite(vectors).all():
                     raise InputError(
-                        f"the feature {Path(path).parent.name} gave NaN or infinity. "
-                        "Check its settings and its data."
+                        f"the feature {name} gave NaN or infinity. Check its settings and its data."
                     )
-                file.write(vectors.tobytes())
+                stored = (np.rint(vectors / step) if step else vectors).astype(dtype).tobytes()
+                checksum = zlib.crc32(stored, checksum)
+                file.write(stored)
+        file.write(json.dumps({"step": step or 1, "checksum": checksum}).encode())
+
+
+def write_joined_shard(path: str, parts: Sequence[str], scales: Sequence[Array]) -> None:
+    """Stands for these shards side by side. `scales` has each view's factor for each part."""
+    shards = [Shard(part) for part in parts]
+    notes = {
+        "parts": [os.path.relpath(part, Path(path).parent) for part in parts],
+        "scales": np.array(scales).tolist(),
+        # Snakemake reruns nothing that reads a small file whose content is unchanged.
+        "checksum": [shard.notes["checksum"] for shard in shards],
+    }
+    with Path(path).open("wb") as file:
+        np.save(file, np.empty((len(scales), shards[0].rows, 0), np.float32))
+        file.write(json.dumps(notes).encode())
+
+
+class Shard:
+    def __init__(self, path: str | Path) -> None:
+        self.path, values = path, np.load(path, mmap_mode="r")
+        with Path(path).open("rb") as file:
+            file.seek(values.offset + values.nbytes)
+            self.notes: dict[str, Any] = json.load(file)
+        self.parts = [Shard(Path(path).parent / part) for part in self.notes.get("parts", [])]
+        self.views, self.rows, width = values.shape
+        self.width: int = width + sum(part.width for part in self.parts)
+
+    def read(self, rows: Array, view: int) -> Array:
+        if self.parts:
+            scaled = zip(self.parts, self.notes["scales"][view % self.views], strict=True)
+            return np.hstack([part.read(rows, view) * scale for part, scale in scaled])
+        # Mapping afresh for each batch lets go of the pages already copied.
+        values = np.load(self.path, mmap_mode="r")[view % self.views][rows]
+        return values * np.float32(self.notes["step"])
 
 
 class Shards:
-    """All the shards of one feature, read as one matrix."""
+    """All the shards of one feature, read as one float32 matrix."""
 
     def __init__(self, paths: Sequence[str]) -> None:
-        self.paths = list(paths)
-        shapes = [np.load(path, mmap_mode="r").shape for path in paths]
-        self.views, _, self.width = shapes[0]
-        self.starts = np.cumsum([0, *(shape[1] for shape in shapes)])
+        self.shards = [Shard(path) for path in paths]
+        self.views, self.width = self.shards[0].views, self.shards[0].width
+        self.starts = np.cumsum([0, *(shard.rows for shard in self.shards)])
 
     def view(self, view: int = 0) -> Array:
-        """A row for every sample. One shard is mapped and not copied."""
-        if len(self.paths) == 1:
-            return np.asarray(np.load(self.paths[0], mmap_mode="c")[view % self.views])
+        """A row for every sample. One shard of plain values is mapped and not copied."""
+        first, *others = self.shards
+        if not others and first.notes.get("step") == 1:
+            return np.asarray(np.load(first.path, mmap_mode="c")[view % self.views])
         return self.read(np.arange(self.starts[-1]), view)
 
     def read(self, rows: Array, view: int = 0) -> Array:
         vectors = np.empty((len(rows), self.width), np.float32)
-        for path, start, stop in zip(self.paths, self.starts, self.starts[1:], strict=False):
+        for shard, start, stop in zip(self.shards, self.starts, self.starts[1:], strict=False):
             inside = np.flatnonzero((rows >= start) & (rows < stop))
-            # Mapping afresh for each batch lets go of the pages already copied.
             for batch in np.array_split(inside, len(inside) // ROWS_AT_ONCE + 1):
-                shard = np.load(path, mmap_mode="r")[view % self.views]
-                vectors[batch] = shard[rows[batch] - start]
+                vectors[batch] = shard.read(rows[batch] - start, view)
         return vectors
 
 

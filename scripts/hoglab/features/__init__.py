@@ -8,6 +8,7 @@ KINDS = {
     "words": "words.BagOfWords",
     "fisher": "fisher.FisherVector",
     "patches": "patches.PatchFisherVector",
+    "colour": "colour.ColourFisherVector",
     "gist": "gist.Gist",
     "antifaces": "antifaces.Antifaces",
     "combined": "combined.Combined",
@@ -19,6 +20,8 @@ PARTS = {
     "impossible": "impossible.Impossible",
     "sift": "sift.Sift",
     "pixel_patches": "patches.Patches",
+    "colour_statistics": "colour.ColourStatistics",
+    "foreground": "foreground.Foreground",
     "codebook": "words.Codebook",
     "mixture": "mixture.Mixture",
 }

@@ -31,6 +31,12 @@ class Feature(Component):
     takes_vectors: ClassVar[bool] = False
     """Whether it reads precomputed vectors in place of images."""
 
+    def __init_subclass__(cls) -> None:
+        """A subclass that describes images its own way inherits no promise about its vectors."""
+        describes = vars(cls).keys() & {"describe", "describe_sample", "describe_all", "encode"}
+        for promise in {"vector_length", "byte_step"} - vars(cls).keys() if describes else ():
+            setattr(cls, promise, getattr(Feature, promise))
+
     def fit(self, images: Any, labels: Any = None) -> Self:
         """Only a `supervised` feature needs labels. Of two, the one that sorts last is positive."""
         samples = self.as_samples(images)
@@ -90,6 +96,10 @@ class Feature(Component):
 
     def vector_length(self) -> int | None:
         """Once fitted, and if known. Loading a model checks it against the classifier."""
+        return None
+
+    def byte_step(self) -> float | None:
+        """A step that all its values are multiples of, up to 127 times. A study stores bytes."""
         return None
 
     def vocabulary(self) -> Component | None:

@@ -48,14 +48,12 @@ class Combined(Feature):
         self.scales_ = np.sqrt(weights / energies).astype(np.float32)
         return self
 
-    def join(self, blocks: Sequence[Array]) -> Array:
-        return np.hstack([block * scale for block, scale in zip(blocks, self.scales_, strict=True)])
-
     def describe(self, image: Image) -> Array:
         return self.describe_all([image])[0]
 
     def describe_all(self, images: Sequence[Image]) -> Array:
-        return self.join([feature.transform(images) for feature in self.features_])
+        scaled = zip(self.features_, self.scales_, strict=True)
+        return np.hstack([feature.transform(images) * scale for feature, scale in scaled])
 
     def vector_length(self) -> int | None:
         lengths = [part.vector_length() or 0 for part in self.features_]

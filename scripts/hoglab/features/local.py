@@ -49,8 +49,9 @@ class Extractor(Component):
     def extract(self, image: Image) -> Descriptors:
         raise NotImplementedError
 
-    def extract_sample(self, images: Sequence[Image], index: int) -> Descriptors:
-        return self.extract(images[index])
+    def extract_sample(self, images: Sequence[Image], index: int, image: Image) -> Descriptors:
+        """For an extractor that needs more than `image`, which is `images[index]`."""
+        return self.extract(image)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -67,13 +68,16 @@ class Vocabulary(Component):
     def fit(self, images: Sequence[Image]) -> Self:
         raise NotImplementedError
 
+    def extract(self, images: Sequence[Image], index: int) -> Descriptors:
+        return self.extractor.extract_sample(images, index, images[index])
+
     def draw_sample(self, images: Sequence[Image], minimum: int, setting: str) -> Descriptors:
         """Up to `samples` descriptors. Fewer than `minimum` is an error that names `setting`."""
         wanted = max(self.samples, minimum)
         quota = -(-wanted // min(len(images), SAMPLED_IMAGES))
 
         def draw(index: int) -> Descriptors:
-            values, positions = self.extractor.extract_sample(images, index)
+            values, positions = self.extract(images, index)
             chosen = np.random.default_rng(index).permutation(len(values))[:quota]
             return Descriptors(values[chosen], positions[chosen])
 
@@ -104,7 +108,7 @@ class Encoding(Feature):
     def vocabulary(self) -> Vocabulary:
         raise NotImplementedError
 
-    def encode(self, descriptors: Descriptors) -> Array:
+    def encode(self, descriptors: Descriptors, image: Image) -> Array:
         raise NotImplementedError
 
     def learn(self, images: Sequence[Image], labels: Array) -> None:
@@ -118,7 +122,8 @@ class Encoding(Feature):
         return self.describe_sample([image], 0)
 
     def describe_sample(self, images: Sequence[Image], index: int) -> Array:
-        return self.encode(self.vocabulary_.extractor.extract_sample(images, index))
+        image = images[index]
+        return self.encode(self.vocabulary_.extractor.extract_sample(images, index, image), image)
 
 
 def at_least(image: Image, side: int) -> Image:

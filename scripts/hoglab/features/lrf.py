@@ -59,7 +59,7 @@ class LocalReceptiveFields(FixedSizeFeature):
         self.filters_ = rng.normal(0, 1 / self.field, (self.field_area, self.branches))
         self.filters_ = self.filters_.astype(np.float32)
         self.biases_ = rng.choice(np.array([-1, 1], np.float32), self.branches)
-        classes, width = labels.max() + 1, self.vector_length()
+        classes, width = labels.max() + 1, LocalReceptiveFields.vector_length(self)
         output = [np.zeros((width, classes), np.float32), np.zeros(classes, np.float32)]
         optimiser = Adam([self.filters_, self.biases_, *output], LEARNING_RATES, beta2=0.999)
         for epoch in range(self.epochs):

@@ -17,34 +17,48 @@ ITERATIONS = 25
 VARIANCE_FLOOR = 0.01
 """A share of each dimension's whole variance: blank regions would collapse a Gaussian."""
 MIN_VARIANCE = 1e-5
+MANY_IMAGES, MANY_DESCRIPTORS = 2500, 12_000
+"""An adaptive mixture is whole for up to so many images, or from so many descriptors in each."""
+MAX_HALVINGS = 3
 
 
 @dataclass(kw_only=True, eq=False)
 class Mixture(Vocabulary):
     gaussians: Count
     components: Count
+    adaptive: bool = False
 
     negligible: Share = constant(NEGLIGIBLE)
 
     pca_: Pca = fitted()
-    weights_: Annotated[Array, Gt(0)] = fitted("gaussians", dtype=np.float32)
-    means_: Array = fitted("gaussians", "dimensions", dtype=np.float32)
-    variances_: Annotated[Array, Gt(0)] = fitted("gaussians", "dimensions", dtype=np.float32)
+    weights_: Annotated[Array, Gt(0)] = fitted("Gaussians used", dtype=np.float32)
+    means_: Array = fitted("Gaussians used", "dimensions", dtype=np.float32)
+    variances_: Annotated[Array, Gt(0)] = fitted("Gaussians used", "dimensions", dtype=np.float32)
 
     @property
     def dimensions(self) -> int:
         return self.components + 2
 
     def fit(self, images: Sequence[Image]) -> Self:
-        minimum = max(self.gaussians, self.components + 1)
-        setting = "gaussians" if minimum == self.gaussians else "components"
+        gaussians = self._affordable_gaussians(images) if self.adaptive else self.gaussians
+        minimum = max(gaussians, self.components + 1)
+        setting = "gaussians" if minimum == gaussians else "components"
         sample = self.draw_sample(images, minimum, setting)
         self.pca_ = Pca(components=self.components).fit(sample.values)
         points = self.points(sample)
-        self.weights_, self.means_, self.variances_ = fit_mixture(points, self.gaussians)
+        self.weights_, self.means_, self.variances_ = fit_mixture(points, gaussians)
         return self
 
+    def _affordable_gaussians(self, images: Sequence[Image]) -> int:
+        """Halved for each doubling of the images, unless they are large enough to need them."""
+        some = np.linspace(0, len(images) - 1, 9).astype(int)
+        descriptors = np.median([len(self.extract(images, index).values) for index in some])
+        share = min(1, max(MANY_IMAGES / len(images), descriptors / MANY_DESCRIPTORS))
+        halvings = min(round(-np.log2(share)), MAX_HALVINGS)
+        return max(self.gaussians >> halvings, 1)
+
     def check(self) -> None:
+        require(self.adaptive or len(self.weights_) == self.gaussians, "all its Gaussians")
         require(self.pca_.axes_.shape == (self.components, self.length), "a PCA of descriptors")
 
     def points(self, descriptors: Descriptors) -> Array:

@@ -55,10 +55,10 @@ class Sift(Extractor):
         grey = at_least(to_grey(image), max(self.min_side, BINS_ACROSS * max(self.bins)))
         return self._on_grid(grey) if self.at == "grid" else self._at_keypoints(grey)
 
-    def extract_sample(self, images: Sequence[Image], index: int) -> Descriptors:
+    def extract_sample(self, images: Sequence[Image], index: int, image: Image) -> Descriptors:
         if self.at == "files" and hasattr(images, "paths"):
             return self._from_file(Path(images.paths[index]))
-        return self.extract(images[index])
+        return self.extract(image)
 
     def _on_grid(self, grey: Image) -> Descriptors:
         planes = orientation_planes(grey.astype(np.float32))

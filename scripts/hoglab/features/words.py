@@ -62,7 +62,7 @@ class BagOfWords(Encoding):
     def vocabulary(self) -> Codebook:
         return Codebook(extractor=self.sift, samples=self.samples, words=self.words)
 
-    def encode(self, descriptors: Descriptors) -> Array:
+    def encode(self, descriptors: Descriptors, image: Image) -> Array:
         finest = self._count(descriptors, 2 ** max(self.levels))
         histograms = np.vstack([self._level(finest, level) for level in self.levels])
         return histograms.sum(axis=0) if self.pyramid == "summed" else histograms.ravel()

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from hoglab.datasets.shards import Shard
+
 Request = Callable[[object, Iterable[str], int], int]
 Paths = Callable[[object], Iterable[str]]
 """From a job's wildcards to the user's files that it reads, which are not among its inputs."""
@@ -34,4 +36,7 @@ def _request(base: float, per_megabyte: float, of: Paths | None = None) -> Reque
 def _megabytes(name: str) -> float:
     """Unlike Snakemake's `size_mb`, this counts a folder's files. What is yet to be made is 0."""
     path = Path(name)
+    if path.match("vectors/*/*/*.npy") and path.is_file():  # They are larger in memory.
+        shard = Shard(path)
+        return 4 * shard.views * shard.rows * shard.width / 2**20
     return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file()) / 2**20

@@ -21,27 +21,16 @@ from hoglab.workflow.config.checks import (
     take,
 )
 from hoglab.workflow.config.components import Entry, checked_entry
+from hoglab.workflow.config.defaults import DEFAULT_CLASSIFIERS, compared_features, default_features
 from hoglab.workflow.config.paths import DataPath, Places
 from hoglab.workflow.config.sources import ClassNames, LabelledSet
 from hoglab.workflow.config.study import Study
 from hoglab.workflow.config.vectors import Matrices, Pixels, VectorSource
 
-DEFAULT_FEATURES: dict[str, Any] = {
-    "fisher": {
-        "gaussians": 32,
-        "components": 62,
-        "samples": 50000,
-        "sift": {"step": 6, "bins": [4, 8], "mirror": True},
-    },
-    "patches": {"gaussians": 32, "step": 6, "samples": 50000},
-    "gist": {},
-    "all": {"kind": "combined", "parts": ["fisher", "patches", "gist"]},
-}
-DEFAULT_CLASSIFIERS = {"svm": {"C": 10, "balanced": True}}
 TUNED = ".tuned"
 TRAINING_KEYS = {
     *("validation", "features", "classifiers", "fusion", "proposals", "positive", "folds"),
-    *("test_share", "max_side", "mirror", "augment", "validate_on"),
+    *("extend_sweeps", "test_share", "max_side", "mirror", "augment", "validate_on"),
 }
 
 
@@ -172,8 +161,8 @@ class ClassifyStudy(Study):
     def _checked_features(cls, given: Any, info: ValidationInfo) -> dict[str, Entry]:
         source = info.data.get("train")
         tables = list(source.vectors) if source and source.vectors else []
-        of_images = {} if source and not source.images else DEFAULT_FEATURES
-        given = _named(given or of_images | dict.fromkeys(tables), "features")
+        has_images = not source or bool(source.images)
+        given = _named(given or default_features(has_images, tables), "features")
         if any(name.lower() == "fusion" for name in given):
             raise InputError("'fusion' names the fused models. Give this feature another name.")
         features = {
@@ -205,11 +194,12 @@ class ClassifyStudy(Study):
         if "features" not in info.data:
             return {}
         known = list(info.data["features"])
+        usual = compared_features(known)
         given = _named(given or DEFAULT_CLASSIFIERS, "classifiers")
         classifiers = {}
         for name, written in given.items():
             settings = dict(as_mapping(written))
-            features, other = take(settings, "features") or known, take(settings, "compare_with")
+            features, other = take(settings, "features") or usual, take(settings, "compare_with")
             features = features if isinstance(features, list) else [features]
             entry = checked_entry("classifiers", name, settings)
             classifiers[name] = ClassifierEntry(

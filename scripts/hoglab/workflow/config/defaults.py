@@ -1,0 +1,39 @@
+"""What a classify study tries if its config names no features or no classifiers."""
+
+from typing import Any
+
+_FISHER = {"samples": 50_000, "adaptive": True}
+_SIFT = _FISHER | {"components": 62, "sift": {"step": 4, "bins": [3, 5, 8], "mirror": True}}
+_FOREGROUND = {"bands": 1, "foreground": True}
+
+_PARTS = {
+    "fisher": {"kind": "fisher"} | _SIFT,
+    "patches": {"kind": "patches"} | _FISHER,
+    "shape": {"kind": "fisher"} | _SIFT | _FOREGROUND,
+    "colour": {"kind": "colour"} | _FISHER | _FOREGROUND,
+}
+_OF_IMAGES = _PARTS | {
+    "hog": {"kind": "hog", "size": [48, 48], "variant": "felzenszwalb"},
+    "scene": {
+        "kind": "combined",
+        "parts": ["fisher", "patches", "colour", "hog"],
+        "weights": [1, 0.7, 0.4, 0.2],
+    },
+    "object": {"kind": "combined", "parts": ["shape", "colour"]},
+}
+
+DEFAULT_CLASSIFIERS = {"svm": {"C": 10, "balanced": True, "sweep": {"C": [1, 10, 100]}}}
+
+
+def default_features(has_images: bool, tables: list[str]) -> dict[str, Any]:
+    features: dict[str, Any] = dict(_OF_IMAGES) if has_images else {}
+    for table in tables:
+        name = f"{table}-vectors" if table in features else table
+        features[name] = {"kind": "precomputed", "table": table}
+    return features
+
+
+def compared_features(names: list[str]) -> list[str]:
+    """Those that a classifier runs on unless it lists some: all but the default ones' parts."""
+    are_default = names[: len(_OF_IMAGES)] == list(_OF_IMAGES)
+    return [name for name in names if not (are_default and name in _PARTS)]
