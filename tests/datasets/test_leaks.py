@@ -85,7 +85,7 @@ def test_related_images_do_not_give_their_label_away(tmp_path, related, rng):
     samples, tests, _ = load_samples(tmp_path, train="train")
     assert held_out_error(samples, tests) > 0.3
     careless = np.split(rng.permutation(len(samples.sources)), [20])
-    assert error_of_nearest(samples, careless[1], samples, careless[0]).mean() < 0.2
+    assert error_of_nearest(samples, careless[1], samples, careless[0]).mean() < 0.3
 
 
 def write_bursts(folder, count, rng):

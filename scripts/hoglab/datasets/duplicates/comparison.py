@@ -31,15 +31,13 @@ def are_copies(first: Signature, second: Signature, min_overlap: float = PAN_OVE
     if np.linalg.norm(first.layout - second.layout) < 0.3 and _is_same(Overlay(a, best_flip(a, b))):
         return True
     for rough, inliers in keypoint_maps(first.keypoints, second.keypoints, side):
+        if share_a_name:  # Then this is enough: exporters also add noise and blot parts out.
+            return True
         affine = refine(a, b, rough, _oval(side))
         region, overlap = _common_region(affine, side)
-        if overlap < (PAN_OVERLAP if share_a_name else min_overlap):
-            continue
-        overlay = Overlay(a, warp(b, affine, a.shape), region)
-        # With the same name, a likeness is enough: exporters also add noise and blot parts out.
-        if share_a_name and (inliers >= 10 or overlay.detail_correlation() > 0.4):
-            return True
-        if _is_edited(overlay, inliers):
+        if overlap >= min_overlap and _is_edited(
+            Overlay(a, warp(b, affine, a.shape), region), inliers
+        ):
             return True
     return False
 
