@@ -78,7 +78,7 @@ studies:
     proposals:
       file: delft-lab/test_sequence/setup_c12_o9.mat
       images: delft-lab/test_sequence
-      # Remedies for false alarms:
+      # Temporal filters for false alarms:
       # threshold: 0.5
       # confirm: true
       # feet: [0.45, 1]  # set by eye: this camera looks down a little

@@ -31,6 +31,6 @@ for (model, outcome), file in zip(comparison.outcomes.items(), snakemake.input.m
     # Most offer no figure, and their vectors need not be read.
     if as_configured and find_class("classifiers", spec["kind"]).figures != Classifier.figures:
         vectors = shards[model.partition("/")[0]].read(rows)
-        for exhibit in load(file).classifier.figures(vectors, folds.labels[rows]):
-            section.exhibit(exhibit, model)
+        for figure in load(file).classifier.figures(vectors, folds.labels[rows]):
+            section.component_figure(figure, model)
 section.save()

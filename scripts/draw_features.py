@@ -38,8 +38,8 @@ clouds: dict[str, tuple[Any, Any]] = {}
 files = zip(snakemake.input.features, shards_by_feature(snakemake.input.vectors), strict=True)
 for (name, pca), (file, shards) in zip(analyses.items(), files, strict=True):
     feature = load(file)[0]
-    for exhibit in feature.figures(images, labels):
-        section.exhibit(exhibit, name)
+    for figure in feature.figures(images, labels):
+        section.component_figure(figure, name)
     if feature.as_picture(pca.mean_) is not None:
         of_last_class_first = rows[np.argsort(labels != labels.max(), kind="stable")]
         show_axes(section, name, feature, pca, shards.read(of_last_class_first[:6]))

@@ -82,7 +82,7 @@ def write_several_classes(folder, count, seed=0, classes=CLASSES, dots=True):
         for side, label in enumerate(labels):
             height = random.integers(40, 48)
             extent = np.array([2 * height if label == 0 and number % 2 else height, height])
-            boxes.append(np.r_[random.integers(100 - extent + 1) + [100 * side, 0], extent])
+            boxes.append(np.r_[np.add(random.integers(101 - extent), [100 * side, 0]), extent])
         if dots:
             boxes, labels = [*boxes, np.r_[boxes[0][:2] + 3, 16, 16]], [*labels, 2]
         for box, label in zip(boxes, labels, strict=True):

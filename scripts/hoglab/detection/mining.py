@@ -97,7 +97,9 @@ def mine(bank: WindowBank, training: TrainingSet, photos: Sequence[Photo]) -> li
         scans = bank.scan(pyramids, -math.inf)
         for member, pyramid, boxes in zip(bank.members, pyramids, scans, strict=True):
             found = suppress(boxes, member.suppression, member.overlap)
-            is_false = is_background(found, photo.of_class(member.label_), member.negative_overlap)
+            is_false = is_background(
+                found, photo.of_class(member.label_), member.background_overlap
+            )
             false = found[is_false][:per_image]
             mined.append(Mined(pyramid.cut(false), false[:, 4]))
         return mined
@@ -132,7 +134,7 @@ def _negatives(
 ) -> tuple[Array, Array]:
     """`count` random backgrounds, and a share of the other classes' objects."""
     own, window = photo.of_class(scorer.label_), scorer.window_
-    overlap = scorer.negative_overlap
+    overlap = scorer.background_overlap
     places = random_background(own, window.aspect, scorer.min_size_, count, overlap, random)
     rivals = photo.boxes[photo.labels != scorer.label_]
     rivals = rivals[is_background(rivals, own, RIVAL_OVERLAP)]

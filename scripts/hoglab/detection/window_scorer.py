@@ -38,12 +38,17 @@ class WindowScorer(Scorer):
     """The most false alarms to add before each later round."""
     mined_per_image: Count = 25
     """The most false alarms to take from one photo; raised if photos are too few for `mined`."""
-    negative_overlap: Fraction = 0.1
-    """A window is background if its IoU with every true box of its class is under this."""
+    negative_overlap: Fraction | None = None
+    """A window is background if its IoU with every true box of its class is under this. By
+    default 0.1; for `hog` with `hues`, 0.35."""
 
     window_: Window = fitted()
     label_: Label = fitted()
     min_size_: Positive = fitted()
+
+    @property
+    def background_overlap(self) -> float:
+        return 0.1 if self.negative_overlap is None else self.negative_overlap
 
     def choose_window(self, shape: "ObjectShape") -> Window:
         raise NotImplementedError

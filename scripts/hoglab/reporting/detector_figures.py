@@ -30,7 +30,7 @@ def show_classes(section: Section, tables: Any, split: str, best: str) -> None:
         "Class": list(own["class"]),
         "Objects": _cells(own["objects"], "{:,}".format),
         "AP": _cells(own["ap"]),
-        "AP 0.5 to 0.95": _cells(own["coco_ap"]),
+        "AP50-95": _cells(own["coco_ap"]),
         "Threshold": _cells(own["threshold"], "{:.2f}".format),
         "Precision": _cells(own["precision"], percent),
         "Recall": _cells(own["recall"], percent),

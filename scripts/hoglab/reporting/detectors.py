@@ -31,12 +31,10 @@ class Comparison:
         self.splits = list(metrics.index.unique("split"))
         self.tests = [split for split in self.splits if split != self.choice.validation]
         self.shown = self.tests or self.splits
-        ap = "mAP" if self.several else "AP"
-        self.names = {
-            "ap": ap,
-            "coco_ap": f"{ap} 0.5 to 0.95",
-            "miss_rate": "log-average miss rate",
-        }
+        ap = f"mAP{100 * self.iou:g}" if self.several else "AP"
+        self.names = {"ap": ap, "coco_ap": "mAP50-95", "miss_rate": "log-average miss rate"}
+        second = "coco_ap" if self.several else "miss_rate"
+        self.metrics = list(dict.fromkeys([self.metric, "ap", second]))
 
     def show(self) -> None:
         section, tables = self.section, self.tables
@@ -64,21 +62,25 @@ class Comparison:
         detector_figures.show_filters(section, tables.remedies)
 
     def _explanation(self) -> str:
-        mean = " mAP is its mean over the classes that have objects in the set." * self.several
-        return (
-            f"A hit overlaps a true box of its class by an IoU (intersection over union) of "
-            f"{self.iou:g} or more. AP (average precision) is the area under the curve of "
-            f"precision against recall.{mean} {self.names['coco_ap']} averages it over stricter "
-            "IoUs, so it rewards exact boxes. The log-average miss rate is over 0.01 to 1 false "
-            "alarms an image." + " The test photos decide nothing." * bool(self.tests)
-        )
+        sentences = [
+            "A hit overlaps a true box of its class by an IoU (intersection over union) of "
+            f"{self.iou:g} or more.",
+            "AP (average precision) is the area under the curve of precision against recall.",
+        ]
+        if self.several:
+            sentences.append(
+                f"{self.names['ap']} is its mean over the classes that have objects in the set. "
+                "mAP50-95 is also a mean over IoUs from 0.5 to 0.95, so it rewards exact boxes."
+            )
+        if "miss_rate" in self.metrics:
+            sentences.append("The log-average miss rate is over 0.01 to 1 false alarms an image.")
+        return " ".join(sentences)
 
     def _state_result(self) -> None:
-        metrics = dict.fromkeys([self.metric, "ap", "coco_ap"][: 2 + self.several])
         results = "; ".join(
             f"{self._title(split)}: "
             + ", ".join(
-                f"{self.names[key]} {self._figure(split, self.best, key)}" for key in metrics
+                f"{self.names[key]} {self._figure(split, self.best, key)}" for key in self.metrics
             )
             for split in self.shown
         )
@@ -141,9 +143,8 @@ class Comparison:
 
     def _row(self, model: str) -> dict[str, str]:
         row = {"Model": model + " (chosen)" * (model == self.best)}
-        metrics = dict.fromkeys([self.metric, "ap", "coco_ap" if self.several else "miss_rate"])
         for split in self.splits:
-            for metric in metrics if split in self.shown else [self.metric]:
+            for metric in self.metrics if split in self.shown else [self.metric]:
                 cell = self._figure(split, model, metric)
                 if split in self.shown and (split, model, f"{metric}_low") in self.value:
                     ends = (

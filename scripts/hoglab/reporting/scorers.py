@@ -32,7 +32,7 @@ def show_scorers(section: Section, detectors: dict[str, Detector]) -> None:
         step = -(-len(names) // MAX_ILLUSTRATED)
         for name in names[::-step][::-1]:
             for figure in _figures(detectors[name]):
-                section.exhibit(figure, name)
+                section.component_figure(figure, name)
 
 
 def show_tuning(
@@ -88,11 +88,11 @@ def _summary(name: str, detector: Detector) -> Iterator[dict[str, str]]:
     by_class = defaultdict(list)
     for label, window in detector.scorer.sliding_windows():
         by_class[detector.classes[label]].append(window)
-    for label, windows in (by_class or {"all": []}).items():
+    for class_name, windows in (by_class or {"all": []}).items():
         yield {
             "Scorer": name,
             "Kind": " + ".join(_kinds(detector)),
-            **({"Class": label} if len(detector.classes) > 1 else {}),
+            **({"Class": class_name} if len(detector.classes) > 1 else {}),
             "Window": ", ".join("{}x{}".format(*window.size) for window in windows),
             "Object in it": ", ".join("{:.0f}x{:.0f}".format(*one.object_size) for one in windows),
             "Colour": "no" if any(not window.colour for window in windows) else "yes",

@@ -65,16 +65,16 @@ class Section:
     def video(self, path: str | Path, caption: str, data: str | Path | None = None) -> None:
         self._add("video", caption, data, source=self._link(path))
 
-    def exhibit(self, exhibit: Figure, owner: str) -> None:
+    def component_figure(self, figure: Figure, owner: str) -> None:
         """A figure that a component offers. `owner` is that component's name in the study."""
-        name = f"{owner.replace('/', '-')}-{exhibit.name}"
-        caption = f"{owner}: {exhibit.caption}"
-        if isinstance(exhibit, Chart):
-            self.figure(name, _draw_chart(exhibit), caption)
+        name = f"{owner.replace('/', '-')}-{figure.name}"
+        caption = f"{owner}: {figure.caption}"
+        if isinstance(figure, Chart):
+            self.figure(name, _draw_chart(figure), caption)
         else:
-            tiles = [as_tile(tile, exhibit.signed) for tile in exhibit.tiles]
+            tiles = [as_tile(tile, figure.signed) for tile in figure.tiles]
             side = 360 if len(tiles) <= 3 else 90
-            self.picture(name, draw_sheet(tiles, exhibit.labels, side=side), caption)
+            self.picture(name, draw_sheet(tiles, figure.labels, side=side), caption)
 
     def save(self) -> None:
         content = {"title": self.title, "findings": self.findings, "blocks": self.blocks}

@@ -13,12 +13,12 @@ from hoglab.arrays import Array, Boxes, Image
 from hoglab.classifiers.base import Classifier
 from hoglab.classifiers.svm import Svm
 from hoglab.component import Count, Positive, Size, constant, fitted, require
+from hoglab.data.images import to_grey
 from hoglab.detection.correlation import correlate, project
+from hoglab.detection.hog.hues import HUES, hue_planes
 from hoglab.detection.pyramid import Pyramid, shared_levels
 from hoglab.detection.window import Window, Windows
 from hoglab.detection.window_scorer import WindowBank, WindowScorer
-from hoglab.detection.hog.hues import HUES, hue_planes
-from hoglab.data.images import to_grey
 from hoglab.features.hog import NOISE, glyphs, hog_planes
 from hoglab.figures import Figure, Sheet
 from hoglab.parallel import ordered_map
@@ -90,6 +90,11 @@ class HogScorer(WindowScorer):
         several = len({shape.label for shape in shapes}) > 1
         hues = (several if self.hues is None else self.hues) and any(one.colour for one in shapes)
         return WindowScorer.bank(replace(self, hues=hues), shapes)
+
+    @property
+    def background_overlap(self) -> float:
+        """A part of an object has its colour too, so parts must be among the negatives."""
+        return 0.35 if self.hues and self.negative_overlap is None else super().background_overlap
 
     @property
     def cells(self) -> Size:

@@ -17,7 +17,7 @@ class Footage(Strict):
     """What both a detector and a classifier of proposals can be told about their frames."""
 
     threshold: float | None = None
-    """The least score to keep; by default the model's own."""
+    """The lowest score to keep; by default each class's own."""
     confirm: Count | None = None
     """Keep an object once it is seen in this many frames in a row; `true` means 3."""
     feet: Annotated[tuple[Fraction, Fraction], AfterValidator(check_band)] | None = None
@@ -48,7 +48,7 @@ class Unlabelled(Strict):
 
 class ApplyEntry(Footage, Unlabelled):
     min_size: Annotated[float, Ge(1)] | None = None
-    """The least object height in pixels; by default the model's own."""
+    """The minimum object height in pixels; by default each class's own."""
     frames: bool = True
     """Whether to save each frame of a video as a picture too."""
 

@@ -94,7 +94,7 @@ class DetectStudy(Study):
     """Name -> settings, with `kind` (by default the name), `sweep` (a setting of its classifier
     -> values, tuned on windows) and `vary` (setting -> values: a model for each combination)."""
     min_size: Annotated[float, Ge(4)] | None = None
-    """The least object height to scan for, in pixels. By default the training boxes decide."""
+    """The minimum object height to scan for, in pixels. By default the training boxes decide."""
     aspect: Annotated[float, Ge(0.05), Le(20)] | None = None
     """Reshape every box to this width over height, to train and to match: 0.41 for pedestrians."""
     iou: Annotated[float, Gt(0), Lt(1)] = 0.5
