@@ -155,3 +155,12 @@ def test_an_image_too_long_for_jpeg_stops_nothing(detect, shape):
     assert detect("valid", "--out", "out").exit_code == 0
     assert max(image_size(Path("out/a.jpg"))) == 65_500
     assert Path("out/d.jpg").exists()
+
+
+def test_a_single_class_takes_the_category_whatever_its_name(detect, monkeypatch):
+    monkeypatch.setattr(hoglab, "load", lambda _: Detector(scorer=Blobs(), classes=["person"]))
+    mark = {"id": 1, "image_id": 8, "category_id": 3, "bbox": BOXES["d.png"][0]}
+    names = {"images": [{"id": 8, "file_name": "d.png"}], "categories": [{"id": 3, "name": "ped"}]}
+    Path("valid.json").write_text(json.dumps(names | {"annotations": [mark]}))
+    (result,) = json.loads(detect("valid/d.png", "--format", "coco").stdout)
+    assert (result["image_id"], result["category_id"]) == (8, 3)

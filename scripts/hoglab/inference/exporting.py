@@ -43,7 +43,9 @@ def coco_writer(
     photos = [Photo(path, (0, 0)) for path in clip.paths]
     labelled = LabelledPhotos(photos, classes=detector.classes, category_ids=detector.category_ids)
     if annotations:
-        labelled = _read(clip, annotations).with_classes(detector.classes)
+        labelled = _read(clip, annotations)
+        if len(labelled.classes) > 1 or len(detector.classes) > 1:  # Else names do not matter.
+            labelled = labelled.with_classes(detector.classes)
     return CocoWriter(file, _image_ids(labelled.photos), labelled.class_ids)
 
 
@@ -82,7 +84,9 @@ def _read(clip: Clip, annotations: Path) -> LabelledPhotos:
 
 def _coco_ids(clip: Clip, path: Path) -> tuple[dict[Path, int | str], dict[str, int]] | None:
     """None if the file is not COCO annotations of any of these images."""
-    with suppress(InputError):
+    with suppress(InputError, OSError):
+        if b'"annotations"' not in path.read_bytes().replace(b"\0", b""):
+            return None  # A folder may hold a JSON file for each image, so this must be quick.
         labelled = _read(clip, path)
         ids = {photo.path: photo.id for photo in labelled.photos if photo.id is not None}
         if not ids.keys().isdisjoint(clip.paths):
