@@ -84,6 +84,7 @@ rule apply_classifier:
 rule draw_labels:
     input:
         tables=each(rules.apply_classifier.output.table, name=apply_names),
+        model=BEST_MODEL,
     output:
         figures=figures("apply", "Unlabelled inputs"),
     log:
@@ -99,6 +100,6 @@ rule draw_labels:
         mem_mb=memory(500),
         runtime=minutes(5),
     params:
-        job=job("draw_labels", names=apply_names),
+        job=job("draw_labels", names=apply_names, components=lambda w: plan(w).components()),
     script:
         "../scripts/draw_labels.py"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from _job import start
 from hoglab.inference.classifying import read_predictions
+from hoglab.model_file import load
 from hoglab.reporting.labelling import show_labels
 from hoglab.reporting.section import Section
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 section = Section("Unlabelled inputs", snakemake.output.figures)
+pixel_range = load(snakemake.input.model).models()[0].pixel_range
 for name, table in zip(job["names"], snakemake.input.tables, strict=True):
-    show_labels(section, name, read_predictions(Path(table)), table)
+    show_labels(section, name, read_predictions(Path(table)), table, pixel_range)
 section.save()

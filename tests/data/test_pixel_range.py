@@ -102,6 +102,7 @@ def test_a_stored_range_keeps_levels_and_leaves_8_bits_alone():
 def test_a_shared_range_holds_a_rare_warm_class_but_not_a_broken_frame():
     usual, warm, broken = PixelRange(7000, 7100), PixelRange(7200, 7400), PixelRange(3, 64000)
     assert shared_range([usual] * 30 + [warm, broken, None]) == (7000, 7400)
+    assert shared_range([usual, warm]) == (7000, 7400)
     assert shared_range([None, None]) is None
 
 

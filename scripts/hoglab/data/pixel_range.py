@@ -25,9 +25,8 @@ class PixelRange(NamedTuple):
         """Linearly, with what lies outside the range clipped."""
         precise = pixels.astype(np.result_type(pixels, np.float32))
         offsets = np.clip(precise, *self, out=precise) - self.black
-        scaled = offsets.astype(np.float32, copy=False) * np.float32(
-            255 / (self.white - self.black)
-        )
+        gain = np.float32(255 / (self.white - self.black))
+        scaled = offsets.astype(np.float32, copy=False) * gain
         return np.rint(scaled, out=scaled).astype(np.uint8)
 
 
@@ -81,7 +80,7 @@ def shared_range(extents: Iterable[PixelRange | None]) -> PixelRange | None:
         return None
     lows, highs = np.transpose(deep)
     low, high = np.quantile(lows, 0.1, method="higher"), np.quantile(highs, 0.9, method="lower")
-    reach = 4 * (high - low) or np.inf
+    reach = 4 * abs(high - low) or np.inf
     return _covering(lows[lows >= low - reach].min(), highs[highs <= high + reach].max())
 
 

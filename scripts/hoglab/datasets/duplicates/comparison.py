@@ -35,9 +35,8 @@ def are_copies(first: Signature, second: Signature, min_overlap: float = PAN_OVE
             return True
         affine = refine(a, b, rough, _oval(side))
         region, overlap = _common_region(affine, side)
-        if overlap >= min_overlap and _is_edited(
-            Overlay(a, warp(b, affine, a.shape), region), inliers
-        ):
+        overlay = Overlay(a, warp(b, affine, a.shape), region)
+        if overlap >= min_overlap and _is_edited(overlay, inliers):
             return True
     return False
 
