@@ -55,9 +55,9 @@ studies:
 
   - name: demo-walkers
     task: detect
-    description: Drawn walkers, found in whole pictures and in a clip.
-    train: {images: "demo:walkers/train", boxes: "demo:walkers/train.csv"}
-    test: {images: "demo:walkers/test", boxes: "demo:walkers/test.csv"}
+    description: Drawn walkers and dogs, found by one model in whole pictures and in a clip.
+    train: {images: "demo:walkers/train", boxes: "demo:walkers/train-with-dogs.csv"}
+    test: {images: "demo:walkers/test", boxes: "demo:walkers/test-with-dogs.csv"}
     scorers:
       hog: {cell: 6, rounds: 2, negatives: 2000, mined: 1000, sweep: {C: [0.001, 0.01, 0.1]}}
       channels: {windows: 10000, trees: 64, rounds: 2, filters: 16, networks: 1} # a quick sketch

@@ -16,6 +16,6 @@ training = load_training(snakemake.input.train)
 scorer = build("detection", job["scorer"])
 scorer.assemble(load(snakemake.input.proposer), list(map(load, snakemake.input.refiners)))
 save(
-    Detector(scorer=scorer, classes=training.classes, min_size=training.shape.min_size),
+    Detector(scorer=scorer, classes=training.classes),
     snakemake.output.detector,
 )

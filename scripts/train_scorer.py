@@ -15,6 +15,6 @@ job = start(snakemake)
 training = load_training(snakemake.input.train)
 scorer = build("detection", job["scorer"]).train(training)
 save(
-    Detector(scorer=scorer, classes=training.classes, min_size=training.shape.min_size),
+    Detector(scorer=scorer, classes=training.classes),
     snakemake.output.detector,
 )

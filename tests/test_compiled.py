@@ -9,7 +9,7 @@ from hoglab.features.channels import cut_channels
 
 random = np.random.default_rng(0)
 image = random.integers(0, 256, (200, 200, 3), np.uint8)
-places = random.uniform([0, 0, 0.5, -0.1], [200, 200, 2, 0.1], (3000, 4))
+places = random.uniform([0, 0, 0.5, 0.5, -0.1], [200, 200, 2, 2, 0.1], (3000, 5))
 cut = cut_channels(image[:, :, :1].copy(), image, (1.0, 1.0), places, 12, 20, (64.0, 48.0))
 print(zlib.crc32(cut))
 """

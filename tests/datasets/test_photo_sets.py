@@ -117,7 +117,7 @@ def test_every_held_out_crop_can_find_a_scene_among_few_backgrounds(tmp_path):
 def test_crops_alone_give_generated_scenes(tmp_path, negative_size):
     write_crops(tmp_path, 40, negative_size)
     done = audit(tmp_path, train={"positives": "positives", "negatives": "negatives"})
-    assert not done.training.shape.has_context and not done.training.shape.colour
+    assert not done.training.shapes[0].has_context and not done.training.shapes[0].colour
     assert len(done.training.crops) < 30
     scenes = done.validation["validation"]
     assert scenes.format == "generated"

@@ -4,6 +4,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from hoglab.detection.channels.network import Network
 from hoglab.detection.channels.refiner import Refiner
+from hoglab.detection.window import Window
 from hoglab.neural.convnet import Layer
 from hoglab.neural.optimisers import Adam
 
@@ -57,6 +58,5 @@ def test_adam_finds_the_bottom_of_a_bowl():
 
 def test_the_wanted_offsets_lead_to_the_true_box():
     anchors, boxes = np.array([[10.0, 20, 40, 100]]), np.array([[14.0, 11, 50, 90]])
-    refiner = Refiner(window=None, networks=[])
-    outputs = np.hstack([[[0.7]], refiner.offsets(anchors, boxes)])
-    np.testing.assert_allclose(refiner.regressed(anchors, outputs), [[*boxes[0], 0.7]])
+    refiner = Refiner(window=Window(size=(64, 64), object_size=(36, 36)), networks=[])
+    np.testing.assert_allclose(refiner.regressed(anchors, refiner.offsets(anchors, boxes)), boxes)

@@ -52,9 +52,12 @@ def test_gradient_channels_match_a_naive_version(size):
 def test_resampling_matches_scipy_inside_and_past_the_edges(shape, seed):
     random = np.random.default_rng(seed)
     image = random.integers(0, 256, shape, np.uint8)
-    x, y, step, angle = place = tuple(random.uniform([-9, -9, 0.3, -0.5], [80, 50, 2, 0.5]))
+    place = tuple(random.uniform([-9, -9, 0.3, 0.3, -0.5], [80, 50, 2, 2, 0.5]))
+    x, y, step_x, step_y, angle = place
     down, across = np.mgrid[:21, :38]
-    points = x + 1j * y + step * np.exp(1j * angle) * (across - 18.5 + 1j * (down - 10))
+    points = (
+        x + 1j * y + np.exp(1j * angle) * (step_x * (across - 18.5) + 1j * step_y * (down - 10))
+    )
     where = [points.imag - 0.5, points.real - 0.5]
     planes = image.transpose(2, 0, 1).astype(float)
     expected = np.dstack([map_coordinates(p, where, order=1, mode="nearest") for p in planes])

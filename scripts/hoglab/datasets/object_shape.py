@@ -94,7 +94,7 @@ def cluster_aspects(aspects: Array) -> Array:
         # The IoU of two boxes of one centre and one area.
         if np.mean(1 / (2 * np.exp(np.abs(logs - centres[clusters]) / 2) - 1)) >= GOOD_FIT:
             break
-        tried = np.linspace(*np.quantile(logs, [0.05, 0.95]), count)
+        tried = np.linspace(np.quantile(logs, 0.05), np.quantile(logs, 0.95), count)
         for _ in range(20):
             nearest = np.abs(logs[:, None] - tried).argmin(axis=1)
             for index in np.unique(nearest):

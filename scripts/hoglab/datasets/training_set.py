@@ -33,10 +33,6 @@ class TrainingSet:
     pixel_range: PixelRange | None = None
     """For reading deep crops. The photos carry it themselves."""
 
-    @property
-    def shape(self) -> ObjectShape:
-        return self.shapes[0]
-
 
 def for_training(
     photo: Photo,

@@ -46,15 +46,16 @@ def merge(found: Boxes, overlap: float, most: int, sure: float) -> Boxes:
     """Clusters, best first: all that score `sure`, and `most` more. Each has its members' mean box.
 
     A cluster is a box and all worse ones of over this IoU with it. Better members weigh more.
+    Any columns after the score are averaged too.
     """
     ranked = found[np.argsort(-found[:, 4], kind="mergesort")]
     by_left = np.argsort(ranked[:, 0], kind="mergesort")
     lefts = ranked[by_left, 0]
-    merged = np.zeros((len(ranked), 5))
+    merged = np.zeros_like(ranked)
     free = np.ones(len(ranked), np.bool_)
     count = 0
     for best in range(len(ranked)):
-        x, _, width, _, score = ranked[best]
+        x, _, width, _, score = ranked[best, :5]
         if not free[best] or (score < sure and most == 0):
             continue
         most -= score < sure
@@ -65,13 +66,34 @@ def merge(found: Boxes, overlap: float, most: int, sure: float) -> Boxes:
                 free[other] = False
                 weight = np.exp((ranked[other, 4] - score) / 2)
                 weights += weight
-                for side in range(4):
-                    merged[count, side] += weight * ranked[other, side]
-        for side in range(4):
-            merged[count, side] /= weights
+                for column in range(found.shape[1]):
+                    merged[count, column] += weight * ranked[other, column]
+        for column in range(found.shape[1]):
+            merged[count, column] /= weights
         merged[count, 4] = score
         count += 1
     return merged[:count]
+
+
+@kernel
+def soft_suppress(ranked: Boxes, start: float, end: float, strength: float) -> Array:
+    """Soft-NMS (Bodla et al. 2017): the share of its probability that each box keeps, best first.
+
+    Its loss to a better box grows to `strength` as their overlap, measured against the smaller,
+    goes from `start` to `end`. A box that has lost much itself takes less from others.
+    """
+    by_left = np.argsort(ranked[:, 0], kind="mergesort")
+    lefts, widest = ranked[by_left, 0], ranked[:, 2].max() if len(ranked) else 0.0
+    kept = np.ones(len(ranked))
+    for box in range(len(ranked)):
+        x, _, width = ranked[box, :3]
+        for better in by_left[
+            np.searchsorted(lefts, x - widest) : np.searchsorted(lefts, x + width)
+        ]:
+            if better < box:
+                ramp = (_overlap(ranked, better, box, False) - start) / max(end - start, 1e-9)
+                kept[box] = min(kept[box], 1 - strength * kept[better] * min(ramp, 1))
+    return kept
 
 
 @kernel

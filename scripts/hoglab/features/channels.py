@@ -59,14 +59,15 @@ def cut_channels(
     """uint8 (N, CHANNELS, rows, columns) round many places of one image.
 
     `grey` and `colour` are (height, width, values), and shrunk by the two `shrinks`. A place is a
-    centre x and y, the image's pixels to one of the window's, and an angle in radians. Taking
-    many in one call keeps threads from queueing for the GIL.
+    centre x and y, the image's pixels to one of the window's in x and in y, and an angle in
+    radians. Taking many in one call keeps threads from queueing for the GIL.
     """
     cut = np.empty((len(places), CHANNELS, rows, columns), np.uint8)
     for index in range(len(places)):
-        x, y, step, angle = places[index]
-        fine = x * shrinks[0], y * shrinks[0], step * shrinks[0], angle
-        coarse = x * shrinks[1], y * shrinks[1], CELL * step * shrinks[1], angle
+        x, y, step_x, step_y, angle = places[index]
+        fine = x * shrinks[0], y * shrinks[0], step_x * shrinks[0], step_y * shrinks[0], angle
+        pitch = CELL * shrinks[1]
+        coarse = x * shrinks[1], y * shrinks[1], step_x * pitch, step_y * pitch, angle
         pixels = resample(grey, fine, CELL * columns + 2, CELL * rows + 2)
         cells = resample(colour, coarse, columns, rows)
         planes = aggregate_channels(pixels.reshape(len(pixels), -1), cells, floors).reshape(-1)
@@ -80,8 +81,9 @@ def cut_channels(
 def resample(image: Image, place: tuple[float, ...], columns: int, rows: int) -> Image:
     """(rows, columns, values) round a place, bilinearly. Past the edge, the edge is repeated."""
     height, width, depth = image.shape
-    x, y, step, angle = place
-    along, across = step * np.cos(angle), step * np.sin(angle)
+    x, y, step_x, step_y, angle = place
+    cosine, sine = np.cos(angle), np.sin(angle)
+    along, across = step_x * cosine, step_x * sine
     right, below = np.uint64(depth * (width > 1)), np.uint64(depth * width * (height > 1))
     values, result = image.reshape(-1), np.empty((rows, columns, depth), np.uint8)
     starts, corners = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
@@ -89,8 +91,8 @@ def resample(image: Image, place: tuple[float, ...], columns: int, rows: int) ->
     blended = np.empty(columns, np.uint8)
     for row in range(rows):
         # Only the middle loop reads scattered bytes; the two others are vectorised.
-        left = x - 0.5 - along * (columns - 1) / 2 - across * (row - (rows - 1) / 2)
-        top = y - 0.5 - across * (columns - 1) / 2 + along * (row - (rows - 1) / 2)
+        left = x - 0.5 - along * (columns - 1) / 2 - step_y * sine * (row - (rows - 1) / 2)
+        top = y - 0.5 - across * (columns - 1) / 2 + step_y * cosine * (row - (rows - 1) / 2)
         for column in range(columns):
             at = np.float32(np.int32(column))
             near_x, rightward[column] = _between(np.float32(left) + at * np.float32(along), width)

@@ -179,6 +179,8 @@ def _refiner(saved: Saved) -> None:
     saved.name = "detection/refiner"
     saved.values |= {"offset_unit": 1 / 8, "max_offset": 6.0, "cascade_weight": 0.5}
     saved.values |= {"min_score": -4.0, "hopeless_score": -4.0, "merge_overlaps": (0.65, 0.45)}
+    saved.values |= {"classes": 1, "max_stretch": 1.0, "second_pass_weights": (0.5, 0.5)}
+    saved.values |= {"soft_suppression": (1.0, 1.0, 0.0)}
 
 
 @upgrades("detection/channels")
@@ -186,7 +188,7 @@ def _channels(saved: Saved) -> None:
     values = saved.values
     del values["window_"]  # The cascade has it too.
     proposer = {"cascades": [values.pop("cascade_")], "overhang": 1, "merge_overlap": 0.55}
-    proposer |= {"sure_score": 2.0, "ration_area": 75.0}
+    proposer |= {"sure_score": 2.0, "ration_area": 75.0, "min_size": None}
     values["proposer_"] = Saved("detection/proposer", proposer)
     values["refiner_"] = values.pop("verifier_")
     values |= {"channel_floors": (64.0, 48.0), "min_size_slack": 0.85}

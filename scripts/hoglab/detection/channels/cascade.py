@@ -1,7 +1,7 @@
 """A soft cascade of depth-2 trees that looks at every window and keeps a few."""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from annotated_types import Ge
@@ -18,12 +18,18 @@ DENSE_TREES = 64
 """So many trees are applied to all windows, many at a time, before any window is rejected."""
 STRIP = 2048
 """Windows that go through the dense trees together; their sums stay in the fastest cache."""
-KEPT_AFTER_DENSE, KEPT_AT_END = 0.08, 0.02
-"""The shares of random background windows that the rejection floors let through."""
-MOST_LOST = 0.05
-"""Whatever the background is like, no floor rejects more than this share of the positives."""
 BORDER_CELLS = 2
 """The cells round a window that normalising and smoothing read."""
+
+
+class Rejection(NamedTuple):
+    """How high the floors are set."""
+
+    kept_at_first: float
+    kept_at_end: float
+    """The shares of random background windows that they let through."""
+    max_lost: float
+    """Whatever the background is like, no floor rejects more than this share of the positives."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -48,13 +54,14 @@ class Cascade(Component):
         return smoothed[:, :, BORDER_CELLS:-BORDER_CELLS, BORDER_CELLS:-BORDER_CELLS].copy()
 
     def fit(
-        self, positives: Array, negatives: Array, typical: Array, trees: int, seed: int
+        self, positives: Array, negatives: list[Array], trees: int, rejection: Rejection, seed: int
     ) -> Self:
-        """Learn from described windows. `typical` are random backgrounds, which set the floors.
+        """Learn from described windows. The first `negatives` are random, and set the floors.
 
         With few photos, floors set on positives would be too high: the trees know them all.
         """
-        codes = np.concatenate([positives, negatives]).reshape(-1, positives[0].size)
+        typical = negatives[0]
+        codes = np.concatenate([positives, *negatives]).reshape(-1, positives[0].size)
         is_positive = np.arange(len(codes)) < len(positives)
         forest = boost(
             codes, is_positive, trees=trees, depth=2, rate=0.5, feature_share=1 / 8, seed=seed
@@ -68,12 +75,12 @@ class Cascade(Component):
             votes = forest._replace(leaves=self.leaves_).votes(windows.reshape(len(windows), -1))
             return np.sort(votes.cumsum(axis=1)[:, dense:], axis=0)
 
-        kept = np.geomspace(KEPT_AT_END, KEPT_AFTER_DENSE, trees - dense)[::-1]
+        kept = np.geomspace(rejection.kept_at_first, rejection.kept_at_end, trees - dense)
         # One more, so that a plain background, whose windows all tie, is rejected.
         floors = (
             1 + running_sums(typical)[((1 - kept) * len(typical)).astype(int), range(len(kept))]
         )
-        ceilings = running_sums(positives)[int(MOST_LOST * len(positives))]
+        ceilings = running_sums(positives)[int(rejection.max_lost * len(positives))]
         self.floors_ = np.minimum(floors, ceilings).astype(np.int32)
         return self
 

@@ -1,8 +1,5 @@
 """The channels of any part of an image at any scale: pyramid levels and single windows alike."""
 
-import math
-from collections import defaultdict
-
 import cv2
 import numpy as np
 
@@ -43,25 +40,24 @@ class ChannelImage:
 
     def windows(
         self,
-        anchors: Boxes,
+        boxes: Boxes,
         window: Window,
         margin: int = 0,
         angles: Array | None = None,
         softness: float = 1,
     ) -> Array:
-        """(N, CHANNELS, rows, columns) round boxes of the object's shape; `margin` is in cells.
+        """(N, CHANNELS, rows, columns) round boxes, each stretched to the window's object.
 
-        A `softness` of 2 takes the grey pixels from the next coarser halving.
+        `margin` is in cells. A `softness` of 2 takes the grey pixels from the next coarser halving.
         """
         columns, rows = (count + 2 * margin for count in cells_of(window))
-        steps = anchors[:, 3] / window.object_size[1]
-        turns = np.zeros(len(anchors)) if angles is None else angles
-        places = np.column_stack([centres(anchors), steps, turns])
-        sharing = defaultdict(list)
-        for index, step in enumerate(steps.tolist()):
-            sharing[_octave(softness * step), _octave(CELL * step)].append(index)
-        cut = np.empty((len(anchors), CHANNELS, rows, columns), np.uint8)
-        for (fine, coarse), chosen in sharing.items():
+        steps = boxes[:, 2:4] / window.object_size
+        turns = np.zeros(len(boxes)) if angles is None else angles
+        places = np.column_stack([centres(boxes), steps, turns])
+        octaves = _octaves(np.sqrt(steps.prod(axis=1, keepdims=True)) * [softness, CELL])
+        cut = np.empty((len(boxes), CHANNELS, rows, columns), np.uint8)
+        for fine, coarse in set(map(tuple, octaves.tolist())):
+            chosen = (octaves == (fine, coarse)).all(axis=1)
             sources = _halving(self._grey, fine), _halving(self._colour, coarse)
             shrinks = 0.5**fine, 0.5**coarse
             cut[chosen] = cut_channels(
@@ -71,7 +67,7 @@ class ChannelImage:
 
 
 def _warp(halvings: list[Image], centre: Point, step: float, size: Size) -> Image:
-    octave = _octave(step)
+    octave = int(_octaves(step))
     shrink = 0.5**octave
     # OpenCV counts from the centres of pixels, and boxes from their corners.
     left = (centre[0] - step * (size[0] - 1) / 2) * shrink - 0.5
@@ -79,8 +75,9 @@ def _warp(halvings: list[Image], centre: Point, step: float, size: Size) -> Imag
     return resample(_halving(halvings, octave), (left, top), (step * shrink,) * 2, size)
 
 
-def _octave(step: float) -> int:
-    return max(0, math.floor(math.log2(step) + 1e-6))
+def _octaves(steps: Array | float) -> Array:
+    """The coarsest halving that still has a pixel for each step."""
+    return np.maximum(np.log2(steps) + 1e-6, 0).astype(int)
 
 
 def _halving(halvings: list[Image], octave: int) -> Image:

@@ -1,12 +1,15 @@
-"""The first half of a scan: the cascade slides over a pyramid of channels, and proposes boxes."""
+"""The first half of a scan: cascades slide over a pyramid of channels, and propose boxes."""
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from annotated_types import MinLen
 
-from hoglab.arrays import Boxes
+from hoglab.arrays import Array, Boxes
 from hoglab.component import Component, Count, Positive, Share, constant
+from hoglab.data.boxes import areas
 from hoglab.detection.channels.cascade import Cascade, smooth
 from hoglab.detection.channels.channel_image import ChannelImage, cells_of
 from hoglab.detection.nms import merge
@@ -17,7 +20,10 @@ from hoglab.features.channels import CELL
 
 @dataclass(kw_only=True, eq=False)
 class Proposer(Component):
-    cascades: list[Cascade]
+    cascades: Annotated[list[Cascade], MinLen(1)]
+    """One for each shape of box, narrowest first. They share the pyramid."""
+    min_size: Positive | None = None
+    """The default minimum height, in the first shape. Format 1 kept it in the detector."""
 
     overhang: Count = constant(1)
     """How many cells an object may reach past the image's edge."""
@@ -31,6 +37,12 @@ class Proposer(Component):
     @property
     def window(self) -> Window:
         return self.cascades[0].window
+
+    def heights(self, boxes: Boxes) -> Array:
+        """What is compared with the minimum size: each box's height in the first shape."""
+        if len(self.cascades) == 1:
+            return self.window.anchors(boxes)[:, 3]
+        return np.sqrt(areas(boxes) / self.window.aspect)
 
     def propose(self, image: ChannelImage, min_size: float, per_octave: int, ration: int) -> Boxes:
         """(N, 5) boxes and scores, best first: the sure ones, and a ration of the others."""

@@ -7,7 +7,6 @@ from annotated_types import Ge, Le
 
 from hoglab.arrays import Boxes, Image
 from hoglab.component import Count, Fraction, Positive, constant, fitted
-from hoglab.data.boxes import with_label
 from hoglab.data.images import to_grey
 from hoglab.detection.channels.channel_image import ChannelImage
 from hoglab.detection.channels.proposer import Proposer
@@ -26,25 +25,28 @@ class BoostedChannels(Scorer):
     """Aggregate channels: a cascade of boosted trees, then small networks with box regression."""
 
     trees: Annotated[int, Ge(1), Le(4096)] = 256
-    """Depth-2 trees in the cascade."""
+    """Depth-2 trees in each cascade."""
     filters: Count = 32
-    """Filters in the network's first layer; the other two have more in proportion."""
+    """Filters in a network's first layer; the others have more in proportion."""
     networks: Annotated[int, Ge(1), Le(8)] = 2
     """Networks whose answers are averaged. Each adds its training time, and some of the scan's."""
     large: bool = False
     """Whether to use finer windows and filters, which costs about half the speed."""
     shadows: Fraction = 0
     """The share of training images that get uneven light, and too much or too little of it."""
-    windows: Annotated[int, Ge(1000)] = 300_000
-    """Windows shown to each network; training time is about proportional. 20,000 gives a sketch."""
+    windows: Annotated[int, Ge(1000)] | None = None
+    """Windows shown to each network, which sets the training time. 20,000 gives a sketch.
+
+    By default 100,000 for each class, but at least 300,000 and at most 800,000.
+    """
     rounds: Count = 3
     """How many times the network's training windows are added to, from its own errors."""
     scales_per_octave: Count = 5
     """Pyramid levels for each doubling of the object's size."""
     proposals: Count = 20
     """Doubtful boxes that the networks are shown, in an area of 75 of the smallest objects."""
-    overlap: Fraction = 0.8
-    """A detection is dropped if it overlaps a better one by more than this."""
+    overlap: Fraction = 1
+    """A detection is dropped if it overlaps a better one by more than this. With 1, none is."""
 
     channel_floors: tuple[Positive, Positive] = constant(FLOORS)
     min_size_slack: Fraction = constant(0.85)
@@ -72,17 +74,19 @@ class BoostedChannels(Scorer):
         return self
 
     def candidates(self, image: Image, min_size: float | None, threshold: float) -> Boxes:
+        window, min_size = self.proposer_.window, min_size or self.proposer_.min_size
         assert min_size
-        window = self.proposer_.window
         channels = ChannelImage(image if window.colour else to_grey(image), self.channel_floors)
         found = self.proposer_.propose(channels, min_size, self.scales_per_octave, self.proposals)
         found = self.refiner_.refine(channels, found)
-        large_enough = window.anchors(found)[:, 3] >= self.min_size_slack * min_size
-        return with_label(found[large_enough & (found[:, 4] >= threshold)], 0)
+        large_enough = self.proposer_.heights(found) >= self.min_size_slack * min_size
+        return found[large_enough & (found[:, 4] >= threshold)]
 
     def sliding_windows(self) -> list[tuple[int, Window]]:
-        return [(0, self.proposer_.window)]
+        """Every class shares them. They are listed after the last, so that it is checked."""
+        return [(self.refiner_.classes - 1, cascade.window) for cascade in self.proposer_.cascades]
 
     def figures(self) -> list[Figure]:
-        caption = "Where in its window the cascade's trees look, in each channel."
-        return [Sheet("cascade", caption, list(self.proposer_.cascades[0].usage()), list(NAMES))]
+        usages = [usage for cascade in self.proposer_.cascades for usage in cascade.usage()]
+        caption = "Where in its window each cascade's trees look, in each channel."
+        return [Sheet("cascade", caption, usages, list(NAMES) * len(self.proposer_.cascades))]

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.data.boxes import overlaps
+from hoglab.data.boxes import areas, overlaps
 from hoglab.data.images import resize, to_grey
 from hoglab.data.photos import Photo
-from hoglab.datasets.training_set import TrainingSet
+from hoglab.datasets.object_shape import ObjectShape
 
 TILE_AREA = 300
 """A tile's area, in smallest objects. A photo of up to twice this stays whole."""
+MAX_SPREAD = 4
+"""Tiles are up to this many times larger where typical objects are far above the smallest."""
 CACHE_BYTES = 600 * 2**20
 """Room for decoded tiles. Those that do not fit are decoded each time."""
 
@@ -44,17 +46,23 @@ class Tile:
         return (part if self.colour else to_grey(part)).copy()
 
 
-def cut_up(training: TrainingSet, scale: float, seed: int = 0) -> list[Tile]:
+def cut_up(photos: list[Photo], shape: ObjectShape, scale: float, seed: int = 0) -> list[Tile]:
     """Tiles of all photos, shrunk by `scale`, in a random order. Nothing is decoded yet."""
-    random, shape = np.random.default_rng(seed), training.shape
-    area = TILE_AREA * shape.aspect * shape.min_size**2
+    random = np.random.default_rng(seed)
+    spread = np.clip((shape.typical_size / shape.min_size) ** 2 / 2, 1, MAX_SPREAD)
+    area = TILE_AREA * spread * shape.aspect * shape.min_size**2
     depth = 3 if shape.colour else 1
-    most = max(1, int(CACHE_BYTES / len(training.photos) / (depth * area * scale**2)))
+    most = max(1, int(CACHE_BYTES / len(photos) / (depth * area * scale**2)))
     tiles, used = [], 0
-    for index in random.permutation(len(training.photos)):
-        photo = training.photos[index]
-        regions = _regions(photo, area, most, random)
-        own = [Tile(_within(photo, region, scale), region, shape.colour) for region in regions]
+    for index in random.permutation(len(photos)):
+        photo, own = photos[index], []
+        for region in _regions(photo, area, most, random):
+            # A region round a huge object is shrunk further, and its smallest objects are lost.
+            shrink = min(1, math.sqrt(2 * area / region[2:].prod()))
+            part = _within(photo, region, scale * shrink)
+            if shrink < 1:
+                part = part.ignore(areas(part.boxes) < shape.aspect * (scale * shape.min_size) ** 2)
+            own.append(Tile(part, region, shape.colour))
         used += sum(depth * math.prod(tile.photo.size) for tile in own)
         for tile in own:
             tile.cached_with = own if used <= CACHE_BYTES else None

@@ -1,4 +1,4 @@
-"""The boosted scorer, trained in seconds on generated photos of striped plates among blobs."""
+"""The channels scorer, trained in seconds on generated photos of striped plates among blobs."""
 
 import cv2
 import numpy as np
@@ -49,7 +49,7 @@ def train(labelled, size, crops=(), windows=8000, networks=1, **settings):
         trees=32, filters=12, windows=windows, rounds=2, networks=networks, **settings
     )
     scorer.train(TrainingSet(labelled, list(crops), [shape]))
-    return Detector(scorer=scorer, min_size=shape.min_size)
+    return Detector(scorer=scorer)
 
 
 def average_precision(detector, held_out, form=to_rgb):
@@ -94,12 +94,20 @@ def test_large_photos_of_tiny_objects_are_cut_into_tiles_that_keep_every_object(
     boxes = np.array([[x, y, 20, 20] for x, y in corners], float)
     photo = Photo(tmp_path / "large.png", (2000, 1500), boxes, NO_BOXES)
     found = set()
-    for tile in cut_up(TrainingSet([photo], [], [ObjectShape(1, 20, 20)]), scale=0.5):
+    for tile in cut_up([photo], ObjectShape(1, 20, 20), scale=0.5):
         assert tile.read().shape == tile.photo.size[::-1] == (173, 173)
         for x, y, width, height in tile.photo.boxes:
             assert tile.read()[int(y + height / 2), int(x + width / 2)] == 255
             found.add((round(tile.region[0] + 2 * x), round(tile.region[1] + 2 * y)))
     assert found == set(corners)
+
+
+def test_a_tile_round_a_huge_object_is_no_larger_than_the_rest():
+    boxes = np.array([[100.0, 100, 2500, 2500], [3500, 2800, 20, 20]])
+    tiles = cut_up([Photo("huge.png", (4000, 3000), boxes)], ObjectShape(1, 20, 20), scale=1)
+    assert max(np.prod(tile.photo.size) for tile in tiles) < 601 * 20**2
+    widths = np.concatenate([tile.photo.boxes[:, 2] for tile in tiles])
+    assert widths.min() == 20 and widths.max() > 300
 
 
 def test_threads_do_not_change_the_model(tmp_path, monkeypatch):

@@ -1,0 +1,48 @@
+"""Crops made into a photo: pasted in a grid on some background."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from hoglab.arrays import Array, Image
+from hoglab.data.crops import paste
+from hoglab.data.images import read_image, resize, to_grey, to_rgb
+from hoglab.data.photos import Photo
+from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.channels.augmentation import Random
+from hoglab.detection.channels.tiles import Tile, resized
+
+SIDE = 5
+CROPS_PER_SHEET = SIDE**2
+PITCH = 1.6
+"""The grid's spacing, in crops."""
+
+
+def paste_sheet(
+    crops: list[Path], backdrop: Tile, area: float, training: TrainingSet, random: Random
+) -> tuple[Image, Photo]:
+    """Each crop gets this area, in the nearest shape of the first class. Too few are repeated."""
+    aspects = np.array([shape.aspect for shape in training.shapes if shape.label == 0])
+    sizes = np.ceil(np.sqrt(area * np.column_stack([aspects, 1 / aspects]))).astype(int)
+    pitch = np.ceil(PITCH * sizes.max(axis=0)).astype(int)
+    columns, rows = (SIDE * pitch).tolist()
+    form = to_rgb if backdrop.colour else to_grey
+    sheet = resize(form(backdrop.read()), (columns, rows)).copy()
+    boxes = []
+    for place, path in enumerate(np.resize(np.array(crops, object), CROPS_PER_SHEET)):
+        crop = form(read_image(path, training.pixel_range))
+        size = sizes[np.abs(np.log(crop.shape[1] / len(crop) / aspects)).argmin()]
+        corner = pitch * divmod(place, SIDE) + random.integers(pitch - size + 1)
+        _paste(resize(crop, tuple(size.tolist())), sheet, corner, random)
+        boxes.append([*corner, *size])
+    behind = resized(backdrop.photo, (columns, rows))
+    ignored = np.vstack([behind.boxes, behind.ignored])
+    return sheet, Photo(behind.path, behind.size, np.array(boxes, float), ignored)
+
+
+def _paste(crop: Image, sheet: Image, corner: Array, random: Random) -> None:
+    """The crop stays whole: what fades out is its reflection round it."""
+    feather = max(1, round(min(crop.shape[:2]) * random.uniform(0.1, 0.3)))
+    padded = cv2.copyMakeBorder(crop, *[feather - 1] * 4, cv2.BORDER_REFLECT)
+    paste(padded, sheet, corner - feather + 1, np.full(2, feather))
