@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-# The most axes to keep, and the most values in them. A classifier that wants more finds its own.
-MAX_AXES, MAX_VALUES = 100, 1_000_000
+LONG_VECTOR = 10_000
 
 shards = Shards(snakemake.input.vectors)
 rows = rows_to_analyse(Folds.load(snakemake.input.samples).fitting(), shards.width)
 vectors = take_rows(shards.view(), rows)
-axes = min(MAX_AXES, max(3, MAX_VALUES // shards.width), len(vectors) - 1, shards.width)
-pca = Pca(components=axes).fit(vectors)
+# Long axes would fill the disk, and the report needs 3. A classifier that wants more finds its own.
+axes = 100 if shards.width <= LONG_VECTOR else 3
+pca = Pca(components=min(axes, len(vectors) - 1, shards.width)).fit(vectors)
 save(pca, snakemake.output.pca)

@@ -31,8 +31,8 @@ def study_from(tmp_path, text):
         ("classifiers: {svm: {kernel: rfb}}", "'rbf'"),
         ("classifiers: {gmm: {sweep: {K: [1, 0]}}}", "gmm: sweep: K: Input should be greater"),
         ("classifiers: {svm: {sweep: {gama: [1]}}}", "Did you mean 'gamma'?"),
-        ("classifiers: {svm: {features: [gisst]}}", "Did you mean 'gist'?"),
-        ("fusion: {members: [gist/svm, fisher/svn]}", "Did you mean 'fisher/svm'?"),
+        ("classifiers: {svm: {features: [sceen]}}", "Did you mean 'scene'?"),
+        ("fusion: {members: [hog/svm, scene/svn]}", "Did you mean 'scene/svm'?"),
         ("features: {all: {kind: combined, parts: [a, b]}}", "define 'a' above it"),
         ("name: ../outside", "becomes a file name"),
         ("features: {../x: {kind: hog}}", "becomes a file name"),
@@ -73,6 +73,6 @@ def test_a_blank_value_is_the_default_unless_null_has_a_meaning(tmp_path):
 
 def test_optional_and_listed_words_come_in_any_letter_case(tmp_path):
     study = study_from(
-        tmp_path, "metric: AUC\nfusion: {members: [all/svm, gist/svm], rules: [Max]}"
+        tmp_path, "metric: AUC\nfusion: {members: [hog/svm, scene/svm], rules: [Max]}"
     )
     assert (study.metric, study.fusion.rules) == ("auc", ["max"])

@@ -35,7 +35,6 @@ class DarkBlobs(Scorer):
 
     def train(self, training):
         self.area_ = np.median([photo.boxes[0, 2:].prod() for photo in training.photos])
-        self.floor_ = 0.0
         return self
 
     def candidates(self, image, min_size, threshold):

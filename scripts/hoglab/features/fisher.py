@@ -18,12 +18,14 @@ from hoglab.features.sift import Sift
 
 @dataclass(kw_only=True, eq=False)
 class FisherEncoding(Encoding):
-    """2 x gaussians x (components + 2) values for the whole image, and for each further region."""
+    """2 x gaussians x (components and positions) values for the image, and for each region."""
 
     gaussians: Count = 64
     """Gaussians in the mixture."""
     components: Annotated[int, Ge(1), Le(LENGTH)] = 78
-    """Principal components to keep of each descriptor; its x and y are added to them."""
+    """Principal components to keep of each descriptor."""
+    positions: bool = True
+    """Whether each descriptor's x and y are added to them: good unless the subject moves about."""
     bands: Annotated[int, Ge(1), Le(16)] = 3
     """Horizontal bands to encode beside the whole image; 1 means the whole image alone."""
     foreground: bool = False
@@ -44,6 +46,7 @@ class FisherEncoding(Encoding):
             samples=self.samples,
             gaussians=self.gaussians,
             components=self.components,
+            positions=self.positions,
             adaptive=self.adaptive,
         )
 

@@ -26,6 +26,7 @@ MAX_HALVINGS = 3
 class Mixture(Vocabulary):
     gaussians: Count
     components: Count
+    positions: bool = True
     adaptive: bool = False
 
     negligible: Share = constant(NEGLIGIBLE)
@@ -37,7 +38,7 @@ class Mixture(Vocabulary):
 
     @property
     def dimensions(self) -> int:
-        return self.components + 2
+        return self.components + 2 * self.positions
 
     def fit(self, images: Sequence[Image]) -> Self:
         gaussians = self._affordable_gaussians(images) if self.adaptive else self.gaussians
@@ -63,11 +64,12 @@ class Mixture(Vocabulary):
 
     def points(self, descriptors: Descriptors) -> Array:
         """What the mixture models: each descriptor's principal components, then its x and y."""
-        axes = np.pad(self.pca_.axes_, [(0, 2), (0, 0)])
+        axes = np.pad(self.pca_.axes_, [(0, 2 * self.positions), (0, 0)])
         points = descriptors.values @ axes.T
         points -= axes @ self.pca_.mean_
-        x, y = descriptors.positions.T - 0.5
-        points[:, -2], points[:, -1] = np.abs(x) if self.extractor.mirror else x, y
+        if self.positions:
+            x, y = descriptors.positions.T - 0.5
+            points[:, -2], points[:, -1] = np.abs(x) if self.extractor.mirror else x, y
         return points
 
 

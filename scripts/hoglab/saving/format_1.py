@@ -68,13 +68,13 @@ def _pixel_patches(saved: Saved) -> None:
 
 @upgrades("features/mixture")
 def _mixture(saved: Saved) -> None:
-    saved.values |= {"negligible": 1e-4, "adaptive": False}
+    saved.values |= {"negligible": 1e-4, "positions": True, "adaptive": False}
 
 
 @upgrades("features/fisher", "features/patches")
 def _fisher_encoding(saved: Saved) -> None:
     saved.values |= {"foreground": False, "foreground_finder": None}
-    saved.values |= {"adaptive": False, "rounding": None}
+    saved.values |= {"positions": True, "adaptive": False, "rounding": None}
 
 
 # Classifiers

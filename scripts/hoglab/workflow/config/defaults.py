@@ -2,15 +2,17 @@
 
 from typing import Any
 
-_FISHER = {"samples": 50_000, "adaptive": True}
-_SIFT = _FISHER | {"components": 62, "sift": {"step": 4, "bins": [3, 5, 8], "mirror": True}}
-_FOREGROUND = {"bands": 1, "foreground": True}
+_OF_SCENE = {"samples": 50_000, "adaptive": True}
+_OF_OBJECT = _OF_SCENE | {"bands": 1, "foreground": True, "positions": False}
+_SIFT = {"step": 4, "bins": [3, 5, 8], "mirror": True}
 
 _PARTS = {
-    "fisher": {"kind": "fisher"} | _SIFT,
-    "patches": {"kind": "patches"} | _FISHER,
-    "shape": {"kind": "fisher"} | _SIFT | _FOREGROUND,
-    "colour": {"kind": "colour"} | _FISHER | _FOREGROUND,
+    "fisher": {"kind": "fisher", "components": 62, "sift": _SIFT} | _OF_SCENE,
+    "patches": {"kind": "patches"} | _OF_SCENE,
+    "shape": {"kind": "fisher", "components": 62, "sift": _SIFT | {"bins": [2, 4, 6, 10]}}
+    | _OF_OBJECT,
+    "texture": {"kind": "patches", "mirror": True} | _OF_OBJECT,
+    "colour": {"kind": "colour"} | _OF_OBJECT,
 }
 _OF_IMAGES = _PARTS | {
     "hog": {"kind": "hog", "size": [48, 48], "variant": "felzenszwalb"},
@@ -19,7 +21,7 @@ _OF_IMAGES = _PARTS | {
         "parts": ["fisher", "patches", "colour", "hog"],
         "weights": [1, 0.7, 0.4, 0.2],
     },
-    "object": {"kind": "combined", "parts": ["shape", "colour"]},
+    "object": {"kind": "combined", "parts": ["shape", "texture", "colour"]},
 }
 
 DEFAULT_CLASSIFIERS = {"svm": {"C": 10, "balanced": True, "sweep": {"C": [1, 10, 100]}}}
