@@ -8,11 +8,12 @@ import numpy as np
 from _job import start
 from hoglab.arrays import Array
 from hoglab.datasets.samples import Samples
-from hoglab.datasets.shards import shard_rows, write_joined_shard, write_shard
+from hoglab.datasets.shards import write_joined_shard, write_shard
 from hoglab.features.base import Feature
 from hoglab.features.combined import Combined
 from hoglab.features.impossible import Impossible
 from hoglab.model_file import load
+from hoglab.parallel import shard_of
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -34,6 +35,7 @@ if isinstance(views[0], Combined):
     parts = snakemake.input.part_vectors
     write_joined_shard(snakemake.output.vectors, parts, [view.scales_ for view in views])
 else:
-    rows = shard_rows(len(samples.sources), int(snakemake.wildcards.shard), job["shards"])
+    own = shard_of(range(len(samples.sources)), int(snakemake.wildcards.shard), job["shards"])
+    rows = np.array(own, int)
     step = views[0].byte_step() if isinstance(views[0], Feature) else None
     write_shard(snakemake.output.vectors, [partial(vectors, view) for view in views], rows, step)

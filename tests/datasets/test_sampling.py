@@ -13,8 +13,9 @@ from hoglab.data.photos import Photo
 from hoglab.datasets import sampling
 from hoglab.datasets.box_crops import choose_crops
 from hoglab.datasets.folds import TEST, Folds
-from hoglab.datasets.shards import Shards, shard_rows, write_shard
+from hoglab.datasets.shards import Shards, write_shard
 from hoglab.errors import InputError
+from hoglab.parallel import shard_of
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.jobs import Sources
 from small_studies import load_samples
@@ -137,7 +138,7 @@ def test_more_shards_than_samples_lose_no_row(tmp_path):
     vectors = np.arange(6, dtype=np.float32).reshape(3, 2)
     paths = [str(tmp_path / f"{shard}.npy") for shard in range(5)]
     for shard, path in enumerate(paths):
-        write_shard(path, [vectors.__getitem__], shard_rows(3, shard, 5))
+        write_shard(path, [vectors.__getitem__], shard_of(np.arange(3), shard, 5))
     assert Shards(paths).view().tolist() == vectors.tolist()
 
 

@@ -24,10 +24,6 @@ from hoglab.parallel import progress
 ROWS_AT_ONCE = 256
 
 
-def shard_rows(count: int, shard: int, shards: int) -> Array:
-    return np.arange(count * shard // shards, count * (shard + 1) // shards)
-
-
 def write_shard(
     path: str, views: Sequence[Callable[[Array], Array]], rows: Array, step: float | None = None
 ) -> None:

@@ -116,6 +116,7 @@ class _Dealer:
         self.shares = np.asarray(shares)
         self.wanted = np.outer(shares, self.totals)
         slack = self.wanted * np.r_[TOLERANCE, [CLASS_TOLERANCE] * (len(tallies) - 1)]
+        slack = np.maximum(slack, np.sqrt(self.wanted))  # Small counts vary more by chance.
         self.low = np.maximum(np.minimum(np.ceil(self.wanted - slack), self.wanted // 1), 1)
         self.high = np.maximum(np.floor(self.wanted + slack), np.ceil(self.wanted))
         borders = np.cumsum([0, *shares])

@@ -79,7 +79,7 @@ class Run:
         """From each study whose page was asked for, the files that no job of it makes any more."""
         named = (file for job in self.jobs for file in (*job.input, *job.output))
         wanted = {Path(file) for file in named}
-        wanted |= {Path(spell(path)) for path in SNAPSHOTS for spell in (relpath, abspath)}
+        wanted |= {Path(spell(s.path)) for s in SNAPSHOTS.values() for spell in (relpath, abspath)}
         current = {Entry.of_job(job).file for job in self.jobs}
         for folder in (self.results / name for name in self.data):
             if not (self.is_whole and folder / "report.html" in wanted):
@@ -111,7 +111,8 @@ class Run:
     def _check_inputs_survive(self) -> None:
         """A study's data may lie among another's results, which this run is about to replace."""
         ordered = {Path(file) for job in self.jobs for file in job.input}
-        inputs = {Path(path).resolve(): path for path in SNAPSHOTS if Path(path) not in ordered}
+        watched = (snapshot.path for snapshot in SNAPSHOTS.values())
+        inputs = {Path(path).resolve(): path for path in watched if Path(path) not in ordered}
         for job in self.running:
             for output in map(Path, job.output if job.wildcards.get("study") else []):
                 for real, path in inputs.items():
