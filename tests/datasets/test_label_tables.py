@@ -65,6 +65,15 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_study(folder):
     assert by_file(*load_samples(folder, train=source)[:2]) == clean
 
 
+def test_numbers_and_missing_values_as_pandas_writes_them(folder):
+    rows = [(f"{n}.png", n % 2 if n < 9 else f"{n % 2}.0", f"{n // 2}.0") for n in range(40)]
+    write_table(folder / "labels.csv", "file,label,group", [*rows, (40, 0, "NaN"), (41, "NA", 3)])
+    samples, _, audit = load_samples(folder, train=SOURCE)
+    assert samples.folds.classes == ["0", "1"]
+    assert {item.given_group for item in audit.items} == {None, *map(str, range(20))}
+    assert (str(folder / "images/41.png"), "its label is blank") in audit.left_out
+
+
 def test_unlabelled_images_and_rows_without_an_image_are_listed(folder):
     write_table(folder / "labels.csv", "file,label", [("1.png", ""), ("gone.png", "well")])
     with (folder / "labels.csv").open("a") as table:

@@ -1,5 +1,6 @@
 """Tables with a row for each image, which give its label, its group, or both."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -19,6 +20,8 @@ HEADINGS = {
     "group": GROUP_HEADINGS,
 }
 """The usual names of each column. Of several, the first counts."""
+_MISSING = re.compile(r"NA|NaN|nan|NULL|N/A|n/a|#N/A|#[A-Z/0]+[!?]")
+"""How R, pandas, databases and spreadsheets write that there is no value."""
 
 
 class Row(NamedTuple):
@@ -86,6 +89,8 @@ def _read_rows(table: Path, named: dict[str, str | None], needed: str) -> list[R
             break
         header = max(header, cells, key=lambda line: sum(map(bool, line)))
     else:
+        if not header:
+            raise InputError(f"{table} is empty. Give it a header, and a row for each image.")
         role = next((r for r in required if _column(header, headings[r]) is None), needed)
         raise InputError(
             f"{table} has no column '{named[role] or role}'. Its header seems to be: "
@@ -104,6 +109,7 @@ def _read_rows(table: Path, named: dict[str, str | None], needed: str) -> list[R
                 "the separator."
             )
         row = Row(*(line[at] if at is not None and at < len(line) else "" for at in columns))
+        row = Row(row.file, plain_value(row.label), plain_value(row.group))
         if line == cells or not (row.file or row.label):
             continue
         if not row.file:
@@ -117,6 +123,11 @@ def _read_rows(table: Path, named: dict[str, str | None], needed: str) -> list[R
     if not rows:
         raise InputError(f"{table} has no row below its header. Add one for each image.")
     return list(rows.values())
+
+
+def plain_value(cell: str) -> str:
+    """A missing value is blank, and 17.0 is 17, as pandas writes it in a column with gaps."""
+    return "" if _MISSING.fullmatch(cell) else re.sub(r"^(-?\d+)[.,]0$", r"\1", cell)
 
 
 def _column(cells: list[str], headings: Sequence[str]) -> int | None:

@@ -151,8 +151,8 @@ class _Splitter:
     def _split_photos(self) -> tuple[TrainingSet, Sets]:
         self.audit.group(self.photos)
         crops = [item for item in self.crops + self.backgrounds if item.is_crop]
-        origins = self.audit.trace(crops, self.photos) if self.shares else []
-        self.photos, held = self._hold_out(self.photos, origins)
+        origins = self._trace(crops, self.photos)
+        self.photos, held = self._hold_out(self.photos, origins, self.audit)
         self._drop_what_shows([item for items in held.values() for item in items], origins)
         self.audit.choose_pixel_range(self.photos + self.crops + self.backgrounds)
         shapes = self._choose_shapes(self.photos, has_context=True)
@@ -163,14 +163,14 @@ class _Splitter:
     def _split_crops(self) -> tuple[TrainingSet, Sets]:
         """Any labelled photos are too few to split, and all train."""
         self.audit.group(self.crops)
-        self.crops, held_crops = self._hold_out(self.crops, [])
+        self.crops, held_crops = self._hold_out(self.crops, [], self.audit)
         wholes = [item for item in self.backgrounds if not item.is_crop]
         patches = [item for item in self.backgrounds if item.is_crop]
         if len(wholes) < MIN_PHOTOS:
             wholes, patches = self.backgrounds, []
         self.audit.group(wholes)
-        origins = self.audit.trace(patches, wholes) if self.shares else []
-        kept, held_backgrounds = self._hold_out(wholes, origins)
+        origins = self._trace(patches, wholes)
+        kept, held_backgrounds = self._hold_out(wholes, origins, self.audit)
         self.backgrounds = kept + patches
         self._drop_what_shows([i for items in held_backgrounds.values() for i in items], origins)
         if not self.backgrounds or not all(held_backgrounds.values()):
@@ -191,8 +191,24 @@ class _Splitter:
         backgrounds = with_patches_tiled(backgrounds, shape, self.scenes / "train")
         return self._training_set(shapes, backgrounds), held
 
+    def _trace(self, crops: list[Item], photos: list[Item]) -> Origins:
+        """Tracing is slow, so it starts with the photos that would be held out.
+
+        The others matter only if one must take the place of a negative crop's photo.
+        """
+        if not crops or not self.shares:
+            return []
+        originals = {replace(photo): photo for photo in photos}
+        trial = Audit(self.audit.near_duplicates, self.audit.seed)
+        self._hold_out(list(originals), [], trial)
+        held = dict.fromkeys(originals[photo] for photo in trial.items)
+        origins = self.audit.trace(crops, list(held))
+        if any(not crop.classes for crop, _ in origins):
+            origins += self.audit.trace(crops, [photo for photo in photos if photo not in held])
+        return origins
+
     def _hold_out(
-        self, items: list[Item], origins: Origins
+        self, items: list[Item], origins: Origins, audit: Audit
     ) -> tuple[list[Item], dict[str, list[Item]]]:
         """The items that train, and each held-out set.
 
@@ -205,9 +221,7 @@ class _Splitter:
             free = [item for item in rest if item.group not in taught]
             if split != self.validation or len(free) < 2 * share * len(rest):
                 free = rest
-            kept, held[split] = self.audit.hold_out(
-                free, share * len(rest) / max(len(free), 1), split
-            )
+            kept, held[split] = audit.hold_out(free, share * len(rest) / max(len(free), 1), split)
             gone = set(free) - set(kept)
             rest = [item for item in rest if item not in gone]
         return rest + fed_back, held

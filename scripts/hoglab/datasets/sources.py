@@ -22,7 +22,7 @@ from hoglab.data.text import name_key
 from hoglab.datasets.audit import Audit
 from hoglab.datasets.box_crops import Crop, choose_crops
 from hoglab.datasets.items import Item, name_below
-from hoglab.datasets.label_tables import match_files, read_groups, read_labels
+from hoglab.datasets.label_tables import match_files, plain_value, read_groups, read_labels
 from hoglab.datasets.samples import IN_ITS_FILE
 from hoglab.datasets.vector_sources import read_named_vectors, read_row_groups, read_vector_source
 from hoglab.errors import InputError, nearest_hint
@@ -188,7 +188,7 @@ class SourceReader:
                 content = b"".join(vectors[key].tobytes() for key in sorted(vectors))
                 digest = hashlib.sha256(content).hexdigest()
                 item = Item(f"{origin}, row {row - start + 1}", digest, digest)
-                item.given_group = groups[row] or None
+                item.given_group = plain_value(groups[row]) or None
                 entries.append(Entry(item, name, vectors=vectors))
                 if images is not None:
                     item.thumbnail = resize(images[row], (16, 16))
