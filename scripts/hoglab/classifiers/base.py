@@ -55,6 +55,10 @@ class Classifier(Component):
             )
         return None
 
+    def learn_rows(self, vectors: Array, rows: Array, labels: Array) -> None:
+        """Learn from some rows, which have these labels. A subclass may spare their copy."""
+        self.learn(vectors if len(rows) == len(vectors) else vectors[rows], labels)
+
     def start_from(self, earlier: "Classifier") -> None:
         """Before `learn`: a chance to reuse what other settings learned from the same vectors."""
 

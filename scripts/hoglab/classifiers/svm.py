@@ -76,9 +76,16 @@ class Svm(PairwiseClassifier):
         if self.uses_matrix(vectors):
             super().learn(vectors, labels)
         elif self.kernel == "linear":
-            self._learn_on_vectors(vectors, labels)
+            self._learn_on_vectors(vectors, labels, self._costs(labels))
         else:
             self._learn_on_working_sets(vectors, labels)
+
+    def learn_rows(self, vectors: Array, rows: Array, labels: Array) -> None:
+        if self.kernel != "linear":
+            return super().learn_rows(vectors, rows, labels)
+        padded, costs = np.full(len(vectors), -1), np.zeros(len(vectors))
+        padded[rows], costs[rows] = labels, self._costs(labels)
+        self._learn_on_vectors(vectors, padded, costs)
 
     def learn_pairwise(self, matrix: Array, labels: Array) -> None:
         self.mean_distance_ = max(float(matrix.mean()), 1e-30)
@@ -146,7 +153,7 @@ class Svm(PairwiseClassifier):
         """Each set of rows, with the signs and the alphas of the machines that learn from it."""
         signs = self._signs(labels)
         problems: list[tuple[Array | slice, Array]] = [(slice(None), signs)]
-        if not signs.all():
+        if len(signs) > 1 and self.multiclass == "one-against-one":
             problems = [(np.flatnonzero(own), own[None, own != 0]) for own in signs]
         self._alphas = vars(self).pop("_start", None) or [np.zeros(s.shape) for _, s in problems]
         return ((*problem, alphas) for problem, alphas in zip(problems, self._alphas, strict=True))
@@ -170,8 +177,7 @@ class Svm(PairwiseClassifier):
         self.kept_ = np.flatnonzero(coefficients.any(axis=0))
         self.coefficients_, self.bias_ = _as_columns(coefficients[:, self.kept_], biases)
 
-    def _learn_on_vectors(self, vectors: Array, labels: Array) -> None:
-        costs = self._costs(labels)
+    def _learn_on_vectors(self, vectors: Array, labels: Array, costs: Array) -> None:
         solutions = [
             solve_on_vectors(vectors[rows], signs, costs[rows], alphas)
             for rows, signs, alphas in self._problems(labels)

@@ -29,15 +29,14 @@ class FoldMatrix:
         self._analyses: dict[int | None, Pca] = {None: pca} if pca else {}
         self._projected: dict[int | None, Array] = {}
         self._pairwise: tuple[object, Array | None] = (None, None)
-        self._last_fitted: dict[int | None, Classifier] = {}
+        self._fitted: dict[int | None, list[Classifier]] = {}
 
     def decide(
         self, classifier: Classifier, fold: int | None, rows: Array, whole: bool = False
     ) -> Array:
         """Fit on the training rows outside `fold`, and give the decisions for `rows`.
 
-        Unless `whole`, the fit may start from the one before, and the classifier may keep no
-        vectors: only `decide_unseen` can then run it.
+        Unless `whole`, the classifier may keep no vectors: only `decide_unseen` can then run it.
         """
         fit_rows, width = self.folds.fitting(fold), self.vectors.shape[1]
         labels = self.folds.labels[fit_rows]
@@ -45,8 +44,10 @@ class FoldMatrix:
             raise InputError(obstacle)
         vectors, pca = self._reduced(classifier.pca, fold)
         classifier.set_inputs(width, labels.max() + 1, pca)
-        if not whole and fold in self._last_fitted:
-            classifier.start_from(self._last_fitted[fold])
+        earlier = self._fitted.setdefault(fold, [])
+        if earlier:
+            same = [each for each in earlier if each.settings() == classifier.settings()]
+            classifier.start_from((same or earlier)[-1])
         if (
             isinstance(classifier, PairwiseClassifier)
             and (matrix := self._pairwise_matrix(classifier, vectors, fold)) is not None
@@ -57,10 +58,11 @@ class FoldMatrix:
             if whole:
                 classifier.remember(vectors[fit_rows[classifier.kept_]])
         else:
-            classifier.learn(take_rows(vectors, fit_rows), labels)
+            classifier.learn_rows(vectors, fit_rows, labels)
             decisions = classifier.decide(take_rows(vectors, rows))
             _check_decisions(classifier, decisions, len(rows))
-        self._last_fitted[fold] = classifier
+        # A sweep's winner is fitted once more on all the rows, so those fits are all kept.
+        self._fitted[fold] = [*earlier, classifier] if fold is None else [classifier]
         return decisions
 
     def decide_unseen(self, classifiers: Sequence[Classifier], unseen: Array) -> Iterator[Array]:

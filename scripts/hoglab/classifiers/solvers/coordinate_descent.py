@@ -16,6 +16,7 @@ TOLERANCE = 0.01
 MIN_NEW_SAMPLES = 128
 """Of each side, a round takes in this many violators, or as many as it has support vectors."""
 MAX_PASSES_IN_A_ROUND = 100
+SAMPLES_FOR_BIAS = 64
 
 
 def solve_on_vectors(
@@ -23,13 +24,14 @@ def solve_on_vectors(
 ) -> tuple[Array, Array]:
     """Optimise `alphas` in place. They and `signs` have a row for each machine.
 
-    Gives the weights (machines, M) and the biases (machines,).
+    A sample with no cost is left out. Gives the weights (machines, M) and the biases (machines,).
     """
     descent = _Descent(vectors, signs, costs, alphas)
     weights, biases, mean = descent.weights, descent.biases, descent.mean
     for machine in descent.run():
-        solution = _finish(vectors - mean, signs[machine], costs)
-        weights[machine], biases[machine], alphas[machine] = solution
+        used = costs > 0
+        solution = _finish(vectors[used] - mean, signs[machine, used], costs[used])
+        weights[machine], biases[machine], alphas[machine, used] = solution
     return weights, biases - weights @ mean.astype(np.float64)
 
 
@@ -42,15 +44,16 @@ class _Descent:
     def __init__(self, vectors: Array, signs: Array, costs: Array, alphas: Array) -> None:
         self.vectors = np.ascontiguousarray(vectors, np.float32)
         self.signs, self.costs, self.alphas = signs, costs, alphas
-        self.mean = self.vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+        used = np.flatnonzero(costs)
+        self.mean = (costs > 0).astype(np.float32) @ self.vectors / len(used)
         self.norms = _squared_distances(self.vectors, self.mean)
-        self.bias_rate = max(0.1 * self.norms.mean(), 0.01 / costs.mean())
+        self.bias_rate = max(0.1 * self.norms[used].mean(), 0.01 / costs[used].mean())
         coefficients = (signs * alphas).astype(np.float32)
         self.weights = coefficients @ self.vectors - np.outer(coefficients.sum(axis=1), self.mean)
-        self.biases = np.zeros(len(signs))
+        self.biases = np.array([self._first_bias(machine) for machine in range(len(signs))])
         # In passes over all the samples: about what the interior-point method would cost.
         self.budgets = np.full(len(signs), 100.0 + min(vectors.shape))
-        self.tie_order = np.random.default_rng(0).permutation(len(vectors))
+        self.tie_order = np.random.default_rng(0).permutation(used)
 
     def run(self) -> Array:
         """Gives the machines that did not converge."""
@@ -62,6 +65,13 @@ class _Descent:
             work = zip(machines, margins - 1, strict=True)
             converged[machines] = list(ordered_map(lambda each: self._improve(*each), work))
         return np.flatnonzero(~converged)
+
+    def _first_bias(self, machine: int) -> float:
+        """The one that puts the free support vectors of a warm start on the margin."""
+        alphas = self.alphas[machine]
+        free = np.flatnonzero((alphas > 0) & (alphas < self.costs))[:SAMPLES_FOR_BIAS]
+        decisions = (self.vectors[free] - self.mean) @ self.weights[machine]
+        return float(np.median(self.signs[machine, free] - decisions)) if len(free) else 0.0
 
     def _improve(self, machine: int, slopes: Array) -> bool:
         """One round of one machine, unless it has converged. Gives whether it had."""
