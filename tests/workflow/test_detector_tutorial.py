@@ -10,19 +10,18 @@ import pandas as pd
 import pytest
 import yaml
 
-from detection.toy_photos import write_photos
+from detection.toy_photos import write_several_classes
 from hoglab.data.annotations import read_labelled_photos
 from hoglab.datasets.stored_photos import load_sets, load_training
+from hoglab.workflow.config.detect import DEFAULT_SCORERS
 from small_studies import planned_jobs
 
 pytestmark = pytest.mark.xdist_group("detector-tutorial")
 
 TEXT = (Path(__file__).parents[2] / "docs/tutorial-detector.md").read_text()
-QUICK = {
-    "scorers": {"hog": {"cell": 5, "rounds": 2, "negatives": 400, "sweep": {"C": [0.01, 0.1]}}},
-    "shards": 2,
-}
-"""The one departure from the text: a scorer that trains in a moment."""
+BIRDS = ["robin", "wren", "tit"]
+QUICK = {"scorers": {"channels": {"windows": 20_000, "trees": 64, "filters": 16, "networks": 1}}}
+"""The one departure from the text: the default scorer gets less training."""
 
 
 def blocks(language):
@@ -41,7 +40,7 @@ def shell(script, folder):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tutorial")
-    write_photos(folder / "birds", 50)
+    write_several_classes(folder / "birds", 60, classes=BIRDS)
     (folder / "birds.yaml").write_text(yaml.safe_dump({"studies": studies(0)}))
     shell(blocks("sh")[0], folder)
     return folder
@@ -51,10 +50,13 @@ def test_training_gives_a_good_detector_and_its_report(folder):
     metrics = pd.read_csv(folder / "results/birds/tables/metrics.csv")
     assert list(metrics) == ["model", "split", "metric", "value"]
     value = metrics.set_index(["split", "metric"]).value
-    assert value["test", "ap"] > 0.9
-    assert value["validation", "false_alarms_per_image"] <= 0.1
+    assert set(metrics.model) == set(DEFAULT_SCORERS)
+    classes = pd.read_csv(folder / "results/birds/tables/classes.csv").query("split == 'test'")
+    assert sorted(classes["class"]) == sorted(BIRDS)
+    assert classes.ap.mean() == pytest.approx(value["test", "ap"], abs=1e-5)
+    assert min(classes.ap.min(), classes.f1.min()) > 0.75
     page = (folder / "results/birds/report.html").read_text()
-    assert f"AP {value['test', 'ap']:.3f}" in page
+    assert f"mAP50 {value['test', 'ap']:.3f}, mAP50-95 {value['test', 'coco_ap']:.3f}" in page
     assert all(
         (folder / "results/birds" / link).exists() for link in re.findall('src="(.*?)"', page)
     )
@@ -62,30 +64,33 @@ def test_training_gives_a_good_detector_and_its_report(folder):
 
 def test_the_command_and_python_find_the_objects(folder, monkeypatch, capsys):
     shell(blocks("sh")[1], folder)
-    assert 45 <= len(pd.read_csv(folder / "found.csv")) <= 60
+    found, counts = (pd.read_csv(folder / name) for name in ("found.csv", "counts.csv"))
+    assert found.label.value_counts().to_dict() == counts[BIRDS].sum().to_dict()
+    assert (counts[BIRDS] == 1).mean().min() > 0.75
     monkeypatch.chdir(folder)
     exec(blocks("python")[0])
-    assert len(capsys.readouterr().out.splitlines()) >= 2
+    assert len(capsys.readouterr().out.splitlines()) == len(counts) + len(found)
 
 
 def test_a_new_false_alarm_rate_trains_and_scans_nothing(folder, run_workflow):
     changed = [studies(0)[0] | {"false_alarms": 0.5}]
     jobs = " ".join(planned_jobs(run_workflow(folder, changed, "--dry-run").stdout))
     assert "choose_detector" in jobs
-    assert not re.search("audit|cut_|tune_|fit_|mine_|scan_", jobs)
+    assert not re.search("audit|train_|scan_", jobs)
 
 
-def test_a_finished_model_is_tested_without_training(folder, run_workflow):
-    write_photos(folder / "others", 6, seed=1)
-    test = {"images": "others", "boxes": "others.csv"}
+def test_a_finished_model_is_tested_on_photos_that_lack_a_class(folder, run_workflow):
+    write_several_classes(folder / "others", 8, seed=1, classes=BIRDS, dots=False)
+    test = {"garden": {"images": "others", "boxes": "others.csv"}}
     study = {"name": "again", "task": "detect", "model": "results/birds/model.npz", "test": test}
     run_workflow(folder, [study])
-    metrics = pd.read_csv(folder / "results/again/tables/metrics.csv").set_index("metric")
-    assert set(metrics.split) == {"test"}
-    assert metrics.value["ap"] > 0.9
+    classes = pd.read_csv(folder / "results/again/tables/classes.csv").set_index("class")
+    assert set(classes.split) == {"garden"}
+    assert classes.objects.to_dict() == {"robin": 8, "wren": 8, "tit": 0}
+    assert classes.ap.notna().sum() == (classes.ap > 0.75).sum() == 2
 
 
-def test_false_alarms_can_be_fed_back(folder, run_workflow, monkeypatch):
+def test_false_alarms_can_be_fed_back(folder, monkeypatch):
     monkeypatch.chdir(folder)
     shell(blocks("sh")[2], folder)
     first = pd.read_csv("more-birds.csv").head(1)
@@ -94,9 +99,10 @@ def test_false_alarms_can_be_fed_back(folder, run_workflow, monkeypatch):
         crop.unlink()
     (source,) = read_labelled_photos("birds", "more-birds.csv").photos
     tested = load_sets("results/birds/data/test.json")["test"].photos
-    run_workflow(folder, studies(1), "results/birds/data/train.json")
+    Path("birds.yaml").write_text(yaml.safe_dump({"studies": studies(1)}))
+    shell("hoglab run birds.yaml results/birds/data/train.json", folder)
 
     trained = {photo.path: photo for photo in load_training("results/birds/data/train.json").photos}
     assert Path("not-birds", first.crop[0]) in trained
-    assert len(trained[source.path].boxes) + len(trained[source.path].ignored) == 2
+    assert len(trained[source.path].boxes) + len(trained[source.path].ignored) == 4
     assert not trained.keys() & {photo.path for photo in tested}
