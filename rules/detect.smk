@@ -5,6 +5,7 @@ ROUND = f"{SCORER_FOLDER}/round{{round_index}}.npz"
 MINED = f"{SCORER_FOLDER}/mined{{round_index}}-{{shard}}.npz"
 TRAINED = f"{SCORER_FOLDER}/trained.npz"
 ASSEMBLED = f"{SCORER_FOLDER}/assembled.npz"
+FINE_TUNED = f"{SCORER_FOLDER}/fine-tuned.npz"
 CHOICE = "<results>/{study}/work/choice.json"
 
 scorer = lambda w: plan(w).scorer(w.scorer)
@@ -14,6 +15,7 @@ detector = first_of(
     each(BEST_MODEL, when=lambda w: study(w).model),
     each(ROUND, round_index=lambda w: plan(w).last_round(w.scorer)),
     each(ASSEMBLED, when=lambda w: plan(w).has_stages(w.scorer)),
+    each(FINE_TUNED, when=backbones_of(scorer)),
     TRAINED,
 )
 

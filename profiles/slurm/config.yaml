@@ -15,6 +15,10 @@ latency-wait: 60 # seconds for a shared file system to show a job's output
 # Most jobs take under a minute, so the usual 40 s between looks at the queue would dominate.
 slurm-init-seconds-before-status-checks: 10
 
+# To train the `network` scorer on a GPU:
+# set-resources:
+#   fine_tune_network: {gpu: 1, slurm_partition: NAME}
+
 # A study's last jobs take seconds each, so they wait in the queue once, together.
 # Every rule that reads their outputs is in the group too, or the group would wait for itself.
 groups:

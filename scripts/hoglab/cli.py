@@ -212,6 +212,20 @@ def init(path: Path, dataset: Path | None) -> None:
     click.echo(f"Wrote {path}. {next_step}: hoglab run {shlex.quote(str(path))}", err=True)
 
 
+@main.command()
+@click.argument("model")
+@click.argument("out", type=Path, metavar="OUT.onnx")
+def export(model: str, out: Path) -> None:
+    """Write a network model as one ONNX file, with resizing and NMS inside.
+
+    Its input, `image`, is uint8 RGB of shape (height, width, 3). It needs only ONNX Runtime.
+    """
+    from hoglab.inference.onnx_export import export_model
+
+    export_model(model, out)
+    click.echo(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).", err=True)
+
+
 def _load(model: str, command: str, threads: int | None) -> Any:
     """The model, checked to suit the command, with the threads set for using it."""
     from hoglab.parallel import set_threads, single_threaded_blas, thread_count

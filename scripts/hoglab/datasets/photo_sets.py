@@ -259,7 +259,9 @@ class _Splitter:
         if not count_boxes(photos) and not self.crops:
             raise InputError("No box can be trained on. {}: {}.".format(*left_out[-1]))
         crops, classes = [Path(item.source) for item in self.crops], self.labelled.classes
-        return TrainingSet(photos + backgrounds, crops, shapes, classes, self.study["upright"])
+        training = TrainingSet(photos + backgrounds, crops, shapes, classes, self.study["upright"])
+        reshaped = [replace(photo, boxes=with_aspect(photo.boxes, aspect)) for photo in labelled]
+        return replace(training, unfiltered=reshaped + backgrounds)
 
     def _check_count(self, items: Sequence[Item]) -> None:
         if (count := sum(bool(item.classes) for item in items)) < MIN_PHOTOS:

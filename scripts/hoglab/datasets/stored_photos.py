@@ -27,7 +27,9 @@ def load_training(path: str | Path) -> TrainingSet:
     photos, crops = list(map(Photo.from_json, saved["photos"])), list(map(Path, saved["crops"]))
     shapes = [ObjectShape(**shape) for shape in saved["shapes"]]
     pixel_range = as_range(saved["pixel_range"])
-    return TrainingSet(photos, crops, shapes, saved["classes"], saved["upright"], pixel_range)
+    unfiltered = list(map(Photo.from_json, saved["unfiltered"]))
+    classes, upright = saved["classes"], saved["upright"]
+    return TrainingSet(photos, crops, shapes, classes, upright, pixel_range, unfiltered)
 
 
 def save_sets(path: str | Path, sets: Sets, digest: str) -> None:

@@ -32,6 +32,8 @@ class TrainingSet:
     """False if objects may be upside down or on their side, which makes turned copies examples."""
     pixel_range: PixelRange | None = None
     """For reading deep crops. The photos carry it themselves."""
+    unfiltered: list[Photo] = field(default_factory=list)
+    """`photos` before the boxes that suit no window were ignored, for a scorer that has none."""
 
 
 def for_training(
@@ -61,6 +63,6 @@ def shape_faults(photo: Photo, shapes: Sequence[ObjectShape]) -> Array:
         fitted = anchors(boxes, shape.aspect)
         too_small = fitted[:, 3] < MIN_SIZE_SHARE * min(shape.min_size, shape.typical_size)
         too_unlike = paired_overlaps(boxes, fitted) < MIN_FIT
-        reasons = ["too small to train on", "too unlike the others in shape to train on"]
+        reasons = ["too small for a sliding window", "too unlike the others in shape for a window"]
         faults[nearest == index] = np.select([too_small, too_unlike], reasons, "")
     return faults

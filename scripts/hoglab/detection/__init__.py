@@ -3,10 +3,12 @@
 KINDS = {
     "hog": "hog.scorer.HogScorer",
     "channels": "channels.scorer.BoostedChannels",
+    "network": "network.scorer.NetworkScorer",
     "antifaces": "antifaces.scorer.AntifaceScorer",
 }
 
 PARTS = {
+    "scales": "network.scales.Scales",
     "detector": "detector.Detector",
     "postprocessor": "postprocessing.Postprocessor",
     "bank": "window_scorer.WindowBank",
@@ -14,5 +16,5 @@ PARTS = {
     "cascade": "channels.cascade.Cascade",
     "proposer": "channels.proposer.Proposer",
     "refiner": "channels.refiner.Refiner",
-    "network": "channels.network.Network",
+    "refiner_network": "channels.network.Network",
 }

@@ -90,7 +90,7 @@ class Detector(Component):
         count, postprocessor = len(self.classes), self.postprocessor
         require(is_sound(self.pixel_range), "a rising pixel range")
         require(len(set(self.classes)) == count, "distinct classes")
-        require(all(label < count for label, _ in self.scorer.sliding_windows()), "known classes")
+        require(self.scorer.class_count() <= count, "known classes")
         for values in (postprocessor.slopes, postprocessor.offsets, postprocessor.thresholds):
             require(len(values) in (1, count), "a calibration and a threshold for each class")
 

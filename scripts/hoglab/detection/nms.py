@@ -8,9 +8,9 @@ from hoglab.arrays import Array, Boxes
 from hoglab.compiled import kernel
 from hoglab.data.boxes import labels_of
 
-Rule = Literal["smaller", "union"]
-"""`smaller` measures overlap against the smaller box. `union` measures it against the union, and
-also drops a box whose centre lies inside a better one."""
+Rule = Literal["smaller", "iou", "union"]
+"""`smaller` measures overlap against the smaller box, and `iou` against the union. So does `union`,
+which also drops a box whose centre lies inside a better one."""
 
 TILES = 32
 """Kept boxes are filed in a grid of this many tiles a side, and only neighbours are compared."""
@@ -22,7 +22,7 @@ def suppress(detections: Boxes, rule: Rule, overlap: float) -> Boxes:
     """Those that overlap no better kept one of their class by over `overlap`, best first."""
     classes = labels_of(detections).max(initial=0) + 1
     limits = np.where(np.eye(classes), overlap, NEVER)
-    return _greedy(detections, limits, by_union=rule == "union", by_centre=rule == "union")
+    return _greedy(detections, limits, by_union=rule != "smaller", by_centre=rule == "union")
 
 
 def suppress_across_classes(detections: Boxes, max_ious: Array) -> Boxes:

@@ -33,7 +33,7 @@ class Postprocessor(Component):
         found, labels = candidates.copy(), labels_of(candidates)
         found[:, 4] = self.calibrated(found[:, 4], labels)
         if labels.any():
-            found = suppress_across_classes(found, self._max_ious(labels.max() + 1))
+            found = suppress_across_classes(found, self.max_ious(labels.max() + 1))
         return self.above_threshold(found, threshold)
 
     def calibrated(self, scores: Array, labels: Array) -> Array:
@@ -48,7 +48,7 @@ class Postprocessor(Component):
         lowest = min(self.thresholds) if threshold is None else threshold
         return float(np.min((lowest - np.array(self.offsets)) / self.slopes)) - 1e-9
 
-    def _max_ious(self, classes: int) -> Array:
+    def max_ious(self, classes: int) -> Array:
         max_ious = np.where(np.eye(classes), NEVER, self.same_object)
         for first, second in self.coinciding:
             if max(first, second) < classes:

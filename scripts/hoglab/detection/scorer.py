@@ -25,7 +25,7 @@ class Scorer(Component):
     mirror: bool = True
     """Whether to train on mirrored positives too."""
     suppression: Rule = "smaller"
-    """Measure overlap against the `smaller` box, or the `union` (a centre inside then counts)."""
+    """Overlap as a share of the `smaller` box; `iou`; or `union`, IoU or a centre inside."""
     overlap: Fraction = 0.65
     """A detection is dropped if it overlaps a better one of its class by more than this."""
 
@@ -47,6 +47,10 @@ class Scorer(Component):
     def sliding_windows(self) -> list[tuple[int, Window]]:
         """For the report: each sliding window of the fitted scorer, after its class."""
         return []
+
+    def class_count(self) -> int:
+        """How many classes the fitted scorer is known to give."""
+        return 1 + max((label for label, _ in self.sliding_windows()), default=0)
 
     def figures(self) -> list[Figure]:
         """Figures of the fitted scorer."""

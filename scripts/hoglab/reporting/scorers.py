@@ -25,7 +25,7 @@ MAX_CLASSES = 8
 def show_scorers(section: Section, detectors: dict[str, Detector]) -> None:
     section.table(
         (row for name, detector in detectors.items() for row in _summary(name, detector)),
-        "The scorers, with a window for each shape. Sizes are in pixels of a pyramid level.",
+        "The sliding windows, one for each shape. Sizes are in pixels of a pyramid level.",
     )
     for kind in dict.fromkeys(_kinds(detector)[0] for detector in detectors.values()):
         names = [name for name, detector in detectors.items() if _kinds(detector)[0] == kind]
@@ -84,11 +84,11 @@ def _kinds(detector: Detector) -> list[str]:
 
 
 def _summary(name: str, detector: Detector) -> Iterator[dict[str, str]]:
-    """A row for each class that has windows of its own, or one for the whole scorer."""
+    """A row for each class that has windows."""
     by_class = defaultdict(list)
     for label, window in detector.scorer.sliding_windows():
         by_class[detector.classes[label]].append(window)
-    for class_name, windows in (by_class or {"all": []}).items():
+    for class_name, windows in by_class.items():
         yield {
             "Scorer": name,
             "Kind": " + ".join(_kinds(detector)),

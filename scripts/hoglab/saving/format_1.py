@@ -174,6 +174,11 @@ def _cascade(saved: Saved) -> None:
     saved.values |= {"units": 128, "dense_": min(64, len(saved.values["leaves_"]) - 1)}
 
 
+@upgrades("detection/network")
+def _network(saved: Saved) -> None:
+    saved.name = "detection/refiner_network"
+
+
 @upgrades("detection/verifier")
 def _refiner(saved: Saved) -> None:
     saved.name = "detection/refiner"

@@ -7,7 +7,7 @@ STAGES = {
     "Data": ("generate", "load", "audit", "check", "split"),
     "Features": ("fit_vocabulary", "fit_feature", "extract"),
     "PCA": ("fit_pca",),
-    "Training": ("cut", "fit", "mine", "train", "assemble", "adopt", "fuse"),
+    "Training": ("cut", "fit", "mine", "train", "fine_tune", "assemble", "adopt", "fuse"),
     "Sweeps": ("sweep", "tune"),
     "Evaluation": (),
     "Applying": ("apply", "score_proposals"),

@@ -7,12 +7,12 @@ from pathlib import Path
 import yaml
 
 from hoglab.datasets.layouts import Layout, find_layout
+from hoglab.deep.extra import has_extra
 
 _SUGGESTIONS = {
     "detect": """\
     # class: [cat, dog]                   # Find only these. By default all classes are found.
     # upright: false                      # For objects that lie any way up, such as cells.
-    # scorers: {channels: {}, hog: {}}    # Compare several methods.
     # apply: [new-photos, clip.mp4]       # Run the best model on these too.
 """,
     "classify": """\
@@ -20,6 +20,12 @@ _SUGGESTIONS = {
     # classifiers: {svm: {}, knn: {}}
     # apply: [new-photos]                 # Label these with the best model too.
 """,
+}
+_WITH_EXTRA = {
+    "detect": "    scorers: {channels: {}, network: {}}  # The one that validates best is kept."
+}
+_WITHOUT_EXTRA = {
+    "detect": '    # scorers: {channels: {}, network: {}}  # `network` needs: pip install ".[deep]"'
 }
 
 
@@ -45,6 +51,8 @@ def starter_config(dataset: Path, path: Path) -> tuple[str, Layout]:
         f"    task: {layout.task}",
         f"    dataset: {_scalar(written.as_posix())}",
     ]
+    if methods := (_WITH_EXTRA if has_extra() else _WITHOUT_EXTRA).get(layout.task):
+        lines.append(methods)
     return "\n".join([*lines, _SUGGESTIONS[layout.task]]), layout
 
 

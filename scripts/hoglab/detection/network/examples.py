@@ -1,0 +1,115 @@
+"""The training photos at the network's scale, and what their boxes say about training."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from hoglab.arrays import Array, Boxes, Image
+from hoglab.data.boxes import areas
+from hoglab.data.images import read_image
+from hoglab.data.photos import Photo
+from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.network.scales import (
+    LARGE_SIZE,
+    Scales,
+    quantile,
+    scales_for_boxes,
+    scales_for_crops,
+)
+from hoglab.detection.network.scan import zoomed
+from hoglab.parallel import ordered_map, progress
+
+MIN_BOXES = 20
+"""With fewer boxes than this, the scale follows the crops, if there are any."""
+MIN_SIZE = 3
+"""An object of fewer pixels across than this, once resized, is ignored."""
+MIN_VISIBLE = 0.35
+"""An object of which less than this share is in view is ignored."""
+EPOCHS = 45
+PIXELS_A_STEP = 16 * 256**2
+PIXELS_A_BOX, PIXELS_A_CROP = 2 * 256**2, 64**2
+"""The most that each adds to an epoch, however much background surrounds it."""
+STEPS_A_CLASS = 100
+MIN_STEPS, MAX_STEPS = 800, 6000
+
+
+@dataclass
+class Examples:
+    """Pixels wait in files, of which only the parts in use are read, so memory stays flat."""
+
+    scales: Scales
+    photos: list[Photo]
+    """Resized. Each path is a .npy file."""
+    crops: list[Photo]
+    """Likewise, and no larger than they are ever pasted."""
+
+    @classmethod
+    def prepare(cls, training: TrainingSet, folder: Path) -> "Examples":
+        photos = training.unfiltered or training.photos
+        if training.crops and sum(len(photo.boxes) for photo in photos) < MIN_BOXES:
+            scales = scales_for_crops(training.shapes[0].min_size, training.shapes[0].aspect)
+        else:
+            scales = scales_for_boxes(photos)
+
+        def store_photo(numbered: tuple[int, Photo]) -> list[Photo]:
+            number, photo = numbered
+            image, zooms = photo.read(), scales.zooms(photo.size)
+            longest = photo.boxes[:, 2:].max(initial=0)
+            # A smaller copy shows the objects that are too large in the one before.
+            levels = 1 + sum(longest * zoom > LARGE_SIZE / 2 for zoom in zooms[:-1])
+            files = (folder / f"photo{number}-{level}.npy" for level in range(levels))
+            return [_stored(photo, image, *copy) for copy in zip(zooms, files, strict=False)]
+
+        def store_crop(numbered: tuple[int, Path]) -> Photo:
+            number, path = numbered
+            image = read_image(path, training.pixel_range)
+            zoom = min(1, LARGE_SIZE / 2 / max(image.shape))
+            return _stored(
+                Photo(path, image.shape[1::-1]), image, zoom, folder / f"crop{number}.npy"
+            )
+
+        copies = ordered_map(store_photo, enumerate(progress(photos, "resizing photo")))
+        resized = [photo for own in copies for photo in own]
+        return cls(scales, resized, list(ordered_map(store_crop, enumerate(training.crops))))
+
+    def min_stride(self) -> int:
+        """The finest stride worth its time: about half the size of the small objects."""
+        if self.crops:
+            return 8
+        sizes = np.sqrt(np.concatenate([areas(photo.boxes) for photo in self.photos]))
+        small = quantile(sizes, np.concatenate([photo.labels for photo in self.photos]), 0.1)
+        return 4 if small < 12 else 8 if small < 48 else 16
+
+    def steps(self, classes: int) -> int:
+        pixels = sum(math.prod(photo.size) for photo in self.photos)
+        boxes = sum(len(photo.boxes) for photo in self.photos)
+        epoch = min(pixels, PIXELS_A_BOX * boxes) + PIXELS_A_CROP * len(self.crops)
+        steps = max(EPOCHS * epoch / PIXELS_A_STEP, STEPS_A_CLASS * classes, MIN_STEPS)
+        return round(min(steps, MAX_STEPS))
+
+
+def pixels_of(photo: Photo) -> Array:
+    return np.load(photo.path, mmap_mode="r")
+
+
+def cut_to(photo: Photo, size: Array) -> Photo:
+    """With its boxes clipped to this width and height."""
+
+    def clipped(boxes: Boxes) -> Boxes:
+        starts = boxes[:, :2].clip(0, size)
+        return np.hstack([starts, (boxes[:, :2] + boxes[:, 2:]).clip(0, size) - starts])
+
+    cut = photo.moved(clipped)
+    cut = cut.ignore(areas(cut.boxes) <= MIN_VISIBLE * areas(photo.boxes))
+    return cut.select(slice(None), areas(cut.ignored) > 0)
+
+
+def _stored(photo: Photo, image: Image, zoom: float, file: Path) -> Photo:
+    pixels = zoomed(image, zoom).round().astype(np.uint8)
+    np.save(file, pixels)
+    size = pixels.shape[1], pixels.shape[0]
+    factors = np.tile(np.divide(size, photo.size), 2)
+    resized = replace(photo, path=file).moved(lambda boxes: boxes * factors, size)
+    return cut_to(resized.ignore(areas(resized.boxes) < MIN_SIZE**2), np.array(size))
