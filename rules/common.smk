@@ -75,7 +75,6 @@ shards = lambda w: range(study(w).shards)
 training_paths = lambda w: [path for one in study(w).training_sets() for path in one.paths()]
 test_paths = lambda w: [path for one in study(w).test_sets() for path in one.paths()]
 data_paths = lambda w: study(w).paths()
-has_test = lambda w: bool(study(w).test)
 is_trained = lambda w: bool(study(w).train)
 
 # Two jobs side by side waste less than one job on two threads, so none takes all the cores.

@@ -48,8 +48,14 @@ rule load_samples:
         job=job(
             "load_samples",
             *("train", "validation", "seed", "positive", "folds", "test_share", "max_side"),
-            *("validation_name", "near_duplicates", "mirror", "augment", "validate_on"),
-            has_test=has_test,
+            *(
+                "validation_name",
+                "sets_test_aside",
+                "near_duplicates",
+                "mirror",
+                "augment",
+                "validate_on",
+            ),
             files=training_fingerprints,
         ),
     script:
@@ -108,7 +114,7 @@ rule draw_samples:
         mem_mb=memory(800),
         runtime=minutes(5),
     params:
-        job=job("draw_samples", "dataset_notes"),
+        job=job("draw_samples", "data_notes"),
     script:
         "../scripts/draw_samples.py"
 
@@ -138,8 +144,7 @@ rule audit_photos:
         job=job(
             "audit_photos",
             *("train", "validation", "validation_share", "test_share", "seed", "near_duplicates"),
-            *("validation_name", "aspect", "min_size", "upright"),
-            has_test=has_test,
+            *("validation_name", "sets_test_aside", "aspect", "min_size", "upright"),
             files=training_fingerprints,
         ),
     script:

@@ -86,7 +86,7 @@ rule draw_photos:
     params:
         job=job(
             "draw_photos",
-            "dataset_notes",
+            "data_notes",
             train_name=lambda w: study(w).train and study(w).train.name,
         ),
     script:

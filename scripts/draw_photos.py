@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 job = start(snakemake)
 files, output = snakemake.input, snakemake.output
 audit = Audit.load(files.audit)
-audit.notes += job["dataset_notes"]
+audit.notes += job["data_notes"]
 rows = [(item.source, item.split, item.group) for item in audit.items]
 write_table(DataFrame(rows, columns=["image", "split", "group"]), output.table)
 

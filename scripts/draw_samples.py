@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 job = start(snakemake)
 files, output = snakemake.input, snakemake.output
 folds, audit = Folds.load(*files.samples, files.test_samples), Audit.load(files.test_samples)
-audit.notes += job["dataset_notes"]
+audit.notes += job["data_notes"]
 
 parts = list(map(Samples.load, files.samples))
 if "test" in folds.splits().values():

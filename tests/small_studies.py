@@ -40,7 +40,7 @@ def study_of(folder, settings):
 
 def data_settings(folder, settings):
     study = study_of(folder, settings)
-    derived = {"has_test": bool(study.test), "validation_name": study.validation_name}
+    derived = {key: getattr(study, key) for key in ("sets_test_aside", "validation_name")}
     return study.model_dump(exclude={"features", "classifiers", "scorers"}) | derived
 
 
@@ -58,7 +58,7 @@ def load_photos(folder, **keys):
     """Run both data jobs of a detect study."""
     job = data_settings(folder, {"name": "toy", "task": "detect", "scorers": ["hog"]} | keys)
     tests = job.pop("test").values()
-    data = load_training_photos(job | {"has_test": bool(tests)}, folder / "scenes")
+    data = load_training_photos(job, folder / "scenes")
     data.audit.save(folder / "work")
     audit = Audit.load(folder / "work")
     tests = load_test_photos(tests, data.training.classes, audit) or data.set_aside

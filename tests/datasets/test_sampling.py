@@ -151,13 +151,12 @@ def test_a_class_of_two_trains_on_one_and_validates_on_the_other(tmp_path):
 def test_with_a_validation_set_all_of_train_trains(tmp_path):
     write_classes(tmp_path / "train", {"a": 6, "b": 6})
     write_classes(tmp_path / "val", {"a": 2, "b": 3}, seed=1)
-    samples, tests, audit = gather(tmp_path, validation={"images": "val", "name": "val"})
+    samples, tests, _ = gather(tmp_path, validation={"images": "val", "name": "val"})
     ((fold, rows),) = samples.folds.held_out()
     assert samples.folds.fitting(fold).tolist() == samples.folds.fitting().tolist() == [*range(12)]
     assert samples.sources[rows].tolist() == tests.sources.tolist()
     both = Folds.load(tmp_path / "work/train", tmp_path / "work/test")
     assert both.splits() == {"train": "train", "val": "validation"}
-    assert "There is no test set" in audit.notes[0]
 
 
 def test_one_fold_validates_a_large_set_unless_folds_are_asked_for(tmp_path, monkeypatch):

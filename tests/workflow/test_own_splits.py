@@ -34,3 +34,7 @@ def test_a_validation_set_with_no_test_set_is_reported_once_by_its_name(tmp_path
         rows = pd.read_csv(tmp_path / f"results/s/tables/{table}.csv")
         assert set(rows["split"]) == {"train", "val"} and not rows.duplicated().any()
     assert "There is no test set" in (tmp_path / "results/s/report.html").read_text("utf-8")
+
+    write_stripes(tmp_path / "test", count=4, seed=2)
+    rerun = planned_jobs(run_workflow(tmp_path, [study | {"test": "test"}], "-n").stdout)
+    assert "s/score_tests" in rerun and "s/load_samples" not in rerun

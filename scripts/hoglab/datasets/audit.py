@@ -23,7 +23,7 @@ Kept = TypeVar("Kept")
 LeftOut = list[tuple[str, str]]
 """A file and a reason, for each file or box that is not used."""
 
-_MAY_BE_ANOTHER_SETS = ("not in the ", "annotated, but not in ", "listed, but not in ")
+_PASSED_OVER = ("not in the ", "annotated, but not in ", "listed, but not in ")
 """How the reasons begin that one set gives for another's files, if they share a folder or table."""
 
 
@@ -119,27 +119,16 @@ class Audit:
         """Pairs of a crop and a photo that it was cut from."""
         return crop_origins(crops, photos, bool(self.near_duplicates))
 
-    def note_missing_test(self, validation: str) -> None:
-        self.notes.append(
-            f"There is no test set. The figures are those of {validation}, which also made every "
-            "choice, so they are somewhat optimistic."
-        )
-
     def unused(self) -> LeftOut:
         """What was left out, apart from the files that one set passed over and another has."""
-        passed_over = {
-            entry for entry in self.left_out if entry[1].startswith(_MAY_BE_ANOTHER_SETS)
-        }
-        read = {item.source for item in self.items}
-        read |= {entry[0] for entry in self.left_out if entry not in passed_over}
-        stems = {_stem(source) for source in read}
-
-        def is_another_sets(file: str, reason: str) -> bool:
-            return file in read if reason.startswith("not in") else _stem(file) in stems
-
-        entries = dict.fromkeys(self.left_out)
-        return [
-            entry for entry in entries if not (entry in passed_over and is_another_sets(*entry))
+        passed_over = {file: why for file, why in self.left_out if why.startswith(_PASSED_OVER)}
+        others = dict.fromkeys(one for one in self.left_out if not one[1].startswith(_PASSED_OVER))
+        read = {item.source for item in self.items} | {file for file, _ in others}
+        stems = set(map(_stem, read))
+        return list(others) + [
+            (file, why)
+            for file, why in passed_over.items()
+            if (file not in read if why.startswith("not in") else _stem(file) not in stems)
         ]
 
     def save(self, folder: Path, with_signatures: bool = True) -> None:

@@ -45,7 +45,7 @@ class TrainingData:
 
 
 def load_training_photos(study: dict[str, Any], scenes: Path) -> TrainingData:
-    """Of the test sets, this knows only whether there are any. `scenes` takes generated images."""
+    """It knows nothing of given test sets. `scenes` takes generated images."""
     return _Splitter(study, scenes).run()
 
 
@@ -85,7 +85,7 @@ class _Splitter:
         self._mark_crops()
         self.validation = study["validation_name"]
         self.shares = {} if study["validation"] else {self.validation: study["validation_share"]}
-        if self.shares and not study["has_test"]:
+        if study["sets_test_aside"]:
             self.shares = {"test": study["test_share"]} | self.shares
 
     def run(self) -> TrainingData:
@@ -107,8 +107,6 @@ class _Splitter:
         if source := self.study["validation"]:
             given = self.reader.given_set(source, training.classes, self.audit.items)
             validation = {source["name"]: given}
-            if not self.study["has_test"]:
-                self.audit.note_missing_test(source["name"])
             return TrainingData(training, validation, validation, self.audit)
         validation = {self.validation: held.pop(self.validation)}
         return TrainingData(training, validation, held, self.audit)

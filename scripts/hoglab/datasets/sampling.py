@@ -37,7 +37,7 @@ _SOUNDS_NEGATIVE = re.compile(r"(no[nt]?[-_ ]|non|neg|without|garb|other|false$|
 
 
 def load_training_samples(study: Study, folder: Path) -> Samples:
-    """Of the test set, this knows only whether there is one: `study["has_test"]`."""
+    """It knows nothing of a given test set, so that editing one retrains nothing."""
     audit = Audit(study["near_duplicates"], study["seed"])
     train, validation = _read(study, ("train", "validation"), audit, folder)
     classes = _ordered_classes(train, study["positive"])
@@ -54,10 +54,10 @@ def load_training_samples(study: Study, folder: Path) -> Samples:
         set_aside = _admit(validation, study["validation"], classes, audit, study)
         _check_widths(set_aside, {key: len(row) for key, row in train[0].vectors.items()})
         fold_of = dict.fromkeys(items, NEVER_HELD_OUT) | dict.fromkeys(_items_of(set_aside), 0)
-        if not study["has_test"]:
-            audit.note_missing_test(names["validation"])
     else:
-        kept = items if study["has_test"] else _without_test(items, study["test_share"], audit)
+        kept = (
+            _without_test(items, study["test_share"], audit) if study["sets_test_aside"] else items
+        )
         set_aside = [entry for entry in train if entry.item.split]
         folds = study["folds"] or USUAL_FOLDS
         parts = audit.split(kept, [1 / folds] * folds, "folds")
@@ -70,7 +70,7 @@ def load_training_samples(study: Study, folder: Path) -> Samples:
         _store_again(train + validation, study, audit.pixel_range, folder)
     entries = [entry for entry in train + validation if entry.item in fold_of]
     fold = np.array([fold_of[entry.item] for entry in entries])
-    if not study["has_test"]:
+    if set_aside:
         _as_samples(set_aside, TEST, classes, names, study, audit, folder).save(folder / SET_ASIDE)
     samples = _as_samples(entries, fold, classes, names, study, audit, folder)
     if not study["folds"] and len(entries) >= ENOUGH_FOR_ONE_FOLD:

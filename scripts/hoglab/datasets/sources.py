@@ -75,7 +75,7 @@ class SourceReader:
             groups = {path: row.group for path, row in rows.items() if row.group} | groups
         else:
             labels = self._class_folders(root, paths)
-        vectors = self._vectors_of(list(labels), source)
+        vectors = self._vectors_of(list(labels), source, paths)
         by_class = defaultdict(list)
         for path in vectors:
             by_class[labels[path]].append(path)
@@ -95,10 +95,10 @@ class SourceReader:
         return entries
 
     def _vectors_of(
-        self, paths: list[Path], source: dict[str, Any]
+        self, labelled: list[Path], source: dict[str, Any], paths: list[Path]
     ) -> dict[Path, dict[str, Array]]:
-        """Each image's row of every table of vectors. An image that lacks one is left out."""
-        vectors: dict[Path, dict[str, Array]] = {path: {} for path in paths}
+        """Each labelled image's row of every table of vectors. One that lacks a row is left out."""
+        vectors: dict[Path, dict[str, Array]] = {path: {} for path in labelled}
         for feature, table in source["vectors"].items():
             matrix, names = read_named_vectors(table, source)
             rows = match_files(names, table["file"], paths, source["images"], self.audit)

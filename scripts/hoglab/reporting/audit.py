@@ -39,17 +39,18 @@ def _what_was_checked(audit: Audit) -> str:
     patches = sum(item.is_patch for item in images)
     if not audit.near_duplicates or not images:
         return "Samples were checked for identical copies only."
-    sought = "identical, re-encoded, resized, mirrored or brightened copies"
+    sought = ["copies that are identical, re-encoded, resized, mirrored or brightened"]
     if patches < len(images):
-        sought += ", slightly turned or cropped ones, copies that Roboflow named alike"
-    sentences = [f"Images were searched for {sought}, and frames of one clip."]
+        sought += ["slightly turned or cropped copies", "files with one Roboflow name"]
+    sentences = [f"The images were searched for {'; for '.join(sought)}; and for frames of a clip."]
     if patches:
         sentences.append(f"In the {patches:,} under 48 px, turned or cropped copies may be missed.")
     if any(item.is_crop for item in images):
         sentences.append("Training crops with enough detail were traced to their photos.")
     sentences.append(
-        "A split that is made here keeps what was found together, apart from a long clip, which it "
-        "cuts with a gap. A given set loses its copies of the data that comes before it."
+        "What was found forms a group. The study's own splits keep a group together, but cut a "
+        "long clip with a gap. A validation or test set that you give loses its copies of "
+        "earlier sets."
     )
     return " ".join(sentences)
 

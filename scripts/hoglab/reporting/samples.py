@@ -20,7 +20,7 @@ def describe_samples(section: Section, samples: Samples, folds: Folds, table: st
         if split != "validation" or not cross_validates
     }
     sizes = listed(f"{count.sum():,} in {name}" for name, count in counts.items())
-    sentences = [f"The samples are {sizes}."]
+    sentences = [f"Samples: {sizes}."]
     if cross_validates:
         used, made = len(list(folds.held_out())), len(np.unique(folds.fold[folds.fits]))
         some = f"{used} of " * (used < made)

@@ -52,9 +52,14 @@ class Study(Strict):
         return study
 
     @property
-    def dataset_notes(self) -> list[str]:
+    def data_notes(self) -> list[str]:
         """What the report should say of how the `dataset` was read."""
         return list(self._notes)
+
+    @property
+    def sets_test_aside(self) -> bool:
+        """Whether a share of `train` becomes the test set."""
+        return len(self.training_sets()) == 1 and not self.test_sets()
 
     @property
     def validation_name(self) -> str:
