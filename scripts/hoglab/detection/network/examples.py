@@ -19,6 +19,7 @@ from hoglab.detection.network.scales import (
     scales_for_crops,
 )
 from hoglab.detection.network.scan import zoomed
+from hoglab.errors import InputError
 from hoglab.parallel import ordered_map, progress
 
 MIN_BOXES = 20
@@ -56,8 +57,9 @@ class Examples:
         def store_photo(numbered: tuple[int, Photo]) -> list[Photo]:
             number, photo = numbered
             image, zooms = photo.read(), scales.zooms(photo.size)
-            longest = photo.boxes[:, 2:].max(initial=0)
-            # A smaller copy shows the objects that are too large in the one before.
+            # A smaller copy shows the objects that are too large in the one before. Of an empty
+            # photo, it shows the background as a scan of that copy will meet it.
+            longest = photo.boxes[:, 2:].max(initial=0) or min(photo.size)
             levels = 1 + sum(longest * zoom > LARGE_SIZE / 2 for zoom in zooms[:-1])
             files = (folder / f"photo{number}-{level}.npy" for level in range(levels))
             return [_stored(photo, image, *copy) for copy in zip(zooms, files, strict=False)]
@@ -72,6 +74,8 @@ class Examples:
 
         copies = ordered_map(store_photo, enumerate(progress(photos, "resizing photo")))
         resized = [photo for own in copies for photo in own]
+        if not training.crops and not any(len(photo.boxes) for photo in resized):
+            raise InputError("Every box is too small for the network. Check the annotations.")
         return cls(scales, resized, list(ordered_map(store_crop, enumerate(training.crops))))
 
     def min_stride(self) -> int:

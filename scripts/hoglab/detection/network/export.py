@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,12 @@ def export_detector(detector: Detector, scorer: NetworkScorer) -> bytes:
         "by_union": scorer.suppression != "smaller",
         "by_centre": scorer.suppression == "union",
     }
-    by_type = {np.float64: doubles, np.float32: floats, np.int64: integers, np.bool_: rules}
+    by_type: dict[Any, Any] = {
+        np.float64: doubles,
+        np.float32: floats,
+        np.int64: integers,
+        np.bool_: rules,
+    }
     constants = {
         name: np.array(value, dtype)
         for dtype, values in by_type.items()

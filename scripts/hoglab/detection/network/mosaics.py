@@ -67,7 +67,8 @@ class Mosaics:
             chosen = np.searchsorted(weights, random.uniform(0, weights[-1]))
             photo, target = self.examples.photos[self.owners[chosen]], self.boxes[chosen]
         linear = self._distortion(random)
-        start = _place(size, *_transformed(np.array([(0, 0, *photo.size), target]), linear), random)
+        whole, target = _transformed(np.array([(0, 0, *photo.size), target]), linear)
+        start = _place(size, whole, target, random)
         pixels = _warped(pixels_of(photo), linear, start, size)
         pane = cut_to(_moved(photo, linear, -start), size)
         return pixels, self._with_crops(pixels, pane, random) if with_crops else pane

@@ -77,10 +77,10 @@ class Trainer:
         images, photos, mirrored = zip(*drawn, strict=True)
         pixels = self._tensor(np.stack(images)).to(self.precision)
         with self._autocast():
-            outputs = self.network(pixels, self._tensor(np.array(mirrored)))
+            logits, corners, cells = self.network(pixels, self._tensor(np.array(mirrored)))
         objects = self._targets([(photo.boxes, photo.labels) for photo in photos])
         ignored = self._targets([(photo.ignored, photo.ignored_labels) for photo in photos])
-        class_loss, box_loss, positives = detection_losses(*outputs, objects, ignored)
+        class_loss, box_loss, positives = detection_losses(logits, corners, cells, objects, ignored)
         gradients = torch.autograd.grad(
             class_loss + box_loss, self.optimiser.parameters, materialize_grads=True
         )
