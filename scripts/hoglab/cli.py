@@ -1,6 +1,7 @@
 """The `hoglab` command. Each subcommand imports what it needs, so that all start quickly."""
 
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,6 @@ def main() -> None:
     """Train, compare and use classical vision models."""
 
 
-inputs_argument = click.argument("inputs", nargs=-1, required=True, type=Path, metavar="INPUT...")
 threads_option = click.option(
     "--threads", type=click.IntRange(min=1), metavar="N", help="By default, all cores."
 )
@@ -45,7 +45,7 @@ import_option = click.option(
 
 @main.command()
 @click.argument("model")
-@inputs_argument
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("--out", type=Path, metavar="DIR", help="Save annotated images and videos here.")
 @click.option(
     "--threshold",
@@ -85,11 +85,16 @@ import_option = click.option(
     help="For coco and mot: take ids from this file. A COCO file beside the images is found.",
 )
 @click.option("--counts", type=Path, metavar="FILE", help="Save each image's count of each class.")
+@click.option(
+    "--live/--no-live",
+    default=None,
+    help="Whether a stream may drop frames to keep up. By default, if it comes in real time.",
+)
 @threads_option
 @import_option
 def detect(
     model: str,
-    inputs: tuple[Path, ...],
+    inputs: tuple[str, ...],
     out: Path | None,
     threshold: float | None,
     min_size: float | None,
@@ -98,28 +103,38 @@ def detect(
     output_format: str,
     annotations: Path | None,
     counts: Path | None,
+    live: bool | None,
     threads: int | None,
 ) -> None:
-    """Find objects in images, folders and videos.
+    """Find objects in images, folders and videos, or in a stream.
 
-    MODEL is a detect study's model.npz, or `pedestrian` or `face`. Standard output gets the rows
+    MODEL is a detect study's model.npz, or `pedestrian` or `face`. A stream is `-` for standard
+    input, a URL, or `camera:0`; Ctrl-C ends it. Standard output gets the rows
     image,frame,x,y,width,height,score,label,probability.
     """
-    from hoglab.data.clips import find_clips
+    from hoglab.data.clips import Clip, find_clips
     from hoglab.detection.detections import Detections
     from hoglab.detection.tracking import check_band
-    from hoglab.inference.annotating import plan_copies
+    from hoglab.inference.annotating import plan_copies, plan_recording
     from hoglab.inference.detecting import detect_in_clips
+    from hoglab.inference.interrupts import finishing_on_ctrl_c
+    from hoglab.inference.streams import find_stream
     from hoglab.inference.writers import CountWriter, open_counts
 
     feet = check_band(feet) if feet else None
     detector = _load(model, "detect", threads)
-    clips = find_clips(inputs, pixel_range=detector.pixel_range)
-    destination = plan_copies(inputs, clips, out) if out else None
+    context = click.get_current_context()
+    clips: list[Clip]
+    if stream := find_stream(inputs, live, detector.pixel_range):
+        clips, destination = [stream], plan_recording(out) if out else None
+    else:
+        clips = find_clips(inputs, pixel_range=detector.pixel_range)
+        destination = plan_copies([*map(Path, inputs)], clips, out) if out else None
     writers = []
     if counts:
-        file = click.get_current_context().with_resource(open_counts(counts, detector.classes))
+        file = context.with_resource(open_counts(counts, detector.classes))
         writers.append(CountWriter(file, detector.classes))
+    interrupted = context.with_resource(finishing_on_ctrl_c())
     totals = detect_in_clips(
         clips,
         lambda image, _: Detections.of(
@@ -130,7 +145,10 @@ def detect(
         confirm,
         feet,
     )
-    click.echo(f"Frames: {totals.frames:,}. Detections: {totals.detections:,}.", err=True)
+    dropped = f" Dropped frames: {stream.dropped:,}." if stream else ""
+    click.echo(f"Frames: {totals.frames:,}. Detections: {totals.detections:,}.{dropped}", err=True)
+    if interrupted.is_set():
+        context.exit(128 + signal.SIGINT)
 
 
 def _output_writer(
@@ -154,7 +172,7 @@ def _output_writer(
 
 @main.command()
 @click.argument("model")
-@inputs_argument
+@click.argument("inputs", nargs=-1, required=True, type=Path, metavar="INPUT...")
 @click.option(
     "--top",
     type=click.IntRange(1),

@@ -35,8 +35,15 @@ def thread_count() -> int:
     return _threads
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on all threads, reading only a few items ahead so that memory stays flat."""
+def ordered_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    may_read_ahead: Callable[[int], bool] = lambda pending: True,
+) -> Iterator[Result]:
+    """Like `map`, on all threads, reading only a few items ahead so that memory stays flat.
+
+    `may_read_ahead` is told how many results are pending, and can have them given out first.
+    """
     if _threads == 1:
         yield from map(function, items)
         return
@@ -44,7 +51,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > 3 * _threads:
+            while pending and (len(pending) > 3 * _threads or not may_read_ahead(len(pending))):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -17,17 +17,18 @@ STILLS_FPS = 15.0
 
 @dataclass(frozen=True)
 class Frame:
-    path: Path
+    path: Path | str
+    """A stream has only a name."""
     index: int
     """Its place in its clip, from 0."""
     time: float
     load: Callable[[], Image]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Clip:
     paths: list[Path]
-    """One video, or any number of images."""
+    """One video, or any number of images. A stream has none."""
     fps: float = STILLS_FPS
     """For images. A video has its own times."""
     pixel_range: PixelRange | None = None
@@ -35,6 +36,14 @@ class Clip:
     @property
     def is_video(self) -> bool:
         return is_video(self.paths[0])
+
+    @property
+    def name(self) -> str:
+        return self.paths[0].name if self.is_video else "images"
+
+    def may_read_ahead(self, pending: int) -> bool:
+        """Whether to read on while this many frames' results are still to be given out."""
+        return True
 
     def frames(self) -> Iterator[Frame]:
         if not self.is_video:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
@@ -33,6 +33,8 @@ _DEEP_GREY = {f"gray{bits}{order}" for bits in (10, 12, 14, 16) for order in ("l
 _converters = threading.local()
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 """Cameras write tags that are not UTF-8. PyAV 19 accepts them unasked, and has no such option."""
+_ONE_THREAD: dict[str, Any] = {"threads": 1} if av.__version__ >= "17" else {}
+"""For colour conversion, which has no threads in PyAV 15, the last one for Arm and macOS 13."""
 
 
 def read_frames(
@@ -43,28 +45,41 @@ def read_frames(
     Colour conversion is left to that function, so that worker threads share it.
     """
     with _opened(path) as (container, stream):
-        interval = 1 / (stream.guessed_rate or DEFAULT_FPS)
-        stretch = float(stream.sample_aspect_ratio or 1)
-        frames = (frame for packet in _packets(container, stream) for frame in packet.decode())
-        index, orientation, previous, offset = -1, 1, -math.inf, 0.0
-        for index, frame in enumerate(frames):
-            check_pixels(frame.width, frame.height, path)
-            if frame.is_corrupt:
-                raise EOFError(f"frame {index} is corrupt")
-            time = float(index * interval) if frame.time is None else frame.time
-            if _may_be_joined(container) and time + offset < previous:  # Its clock restarted.
-                offset = previous + float(interval) - time
-            previous = time + offset
-            orientation = orientation if index else _orientation(frame)
-            yield previous, partial(_to_image, frame, stretch, orientation, pixel_range)
-        if index < 0:
-            raise EOFError("it holds no frames")
+        packets = checked_packets(container, stream)
+        frames = (frame for packet in packets for frame in packet.decode())
+        yield from timed_frames(frames, stream, path, pixel_range)
+
+
+def timed_frames(
+    frames: Iterable[Any], stream: Any, name: Path | str, pixel_range: PixelRange | None
+) -> Iterator[tuple[float, Callable[[], Image]]]:
+    """`read_frames` for frames that are decoded already."""
+    interval, stretch = frame_interval(stream), float(stream.sample_aspect_ratio or 1)
+    may_be_joined = _may_be_joined(stream.container)
+    index, orientation, previous, offset = -1, 1, -math.inf, 0.0
+    for index, frame in enumerate(frames):
+        check_pixels(frame.width, frame.height, name)
+        if frame.is_corrupt:
+            raise EOFError(f"frame {index} is corrupt")
+        time = float(index * interval) if frame.time is None else frame.time
+        if may_be_joined and time + offset < previous:  # Its clock restarted.
+            offset = previous + float(interval) - time
+        previous = time + offset
+        orientation = orientation if index else _orientation(frame)
+        yield previous, partial(_to_image, frame, stretch, orientation, pixel_range)
+    if index < 0:
+        raise EOFError("it holds no frames")
+
+
+def frame_interval(stream: Any) -> Fraction:
+    """In seconds."""
+    return 1 / Fraction(stream.guessed_rate or DEFAULT_FPS)
 
 
 def check_video(path: Path) -> None:
     """Read to the end without decoding, which finds a truncated file in moments."""
     with _opened(path) as (container, stream):
-        for _ in _packets(container, stream):
+        for _ in checked_packets(container, stream):
             pass
 
 
@@ -95,7 +110,7 @@ class VideoWriter:
         padding = (0, height % 2), (0, width % 2), (0, 0)
         pixels = np.pad(to_rgb(resize(image, self.size)), padding, "edge")
         frame = self.converter.reformat(
-            av.VideoFrame.from_ndarray(pixels, "rgb24"), format="yuv420p", threads=1
+            av.VideoFrame.from_ndarray(pixels, "rgb24"), format="yuv420p", **_ONE_THREAD
         )
         self.last_tick = max(self.last_tick + 1, round((time - self.start) * _TICKS_A_SECOND))
         frame.pts, frame.time_base = self.last_tick, Fraction(1, _TICKS_A_SECOND)
@@ -125,27 +140,43 @@ def _address(path: Path) -> str:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+    # A playlist inside the file may name addresses; only local files are ever opened.
+    options = {"protocol_whitelist": "file"}
+    with (
+        plain_errors(path, "Copy it again."),
+        open_video(_address(path), path, options=options) as opened,
+    ):
+        yield opened
+
+
+@contextmanager
+def open_video(address: str, name: Path | str, **settings: Any) -> Iterator[tuple[Any, Any]]:
+    """FFmpeg's container, and its video stream. `settings` go to `av.open`."""
+    with av.open(address, **settings, **_ANY_TAGS) as container:
+        stream: Any = container.streams.best("video")
+        if stream is None or (codec := stream.codec_context) is None:
+            raise EOFError("it holds no video of a known codec")
+        check_pixels(codec.width, codec.height, name)
+        # Decoding is the smaller part of the work, so it gets threads only where many are.
+        codec.thread_type, codec.thread_count = "AUTO", max(1, thread_count() // 2)
+        yield container, stream
+
+
+@contextmanager
+def plain_errors(name: Path | str, remedy: str) -> Iterator[None]:
     try:
-        # A playlist inside the file may name addresses; only local files are ever opened.
-        options = {"protocol_whitelist": "file"}
-        with av.open(_address(path), options=options, **_ANY_TAGS) as container:
-            stream: Any = container.streams.best("video")
-            if stream is None or (codec := stream.codec_context) is None:
-                raise EOFError("it holds no video of a known codec")
-            check_pixels(codec.width, codec.height, path)
-            # Decoding is the smaller part of the work, so it gets threads only where many are.
-            codec.thread_type, codec.thread_count = "AUTO", max(1, thread_count() // 2)
-            yield container, stream
+        yield
     except (av.FFmpegError, EOFError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} cannot be read as video ({reason}). Copy it again.") from error
+        raise InputError(f"{name} cannot be read as video ({reason}). {remedy}") from error
 
 
 def _may_be_joined(container: Any) -> bool:
     return container.format.name == "mpegts"
 
 
-def _packets(container: Any, stream: Any) -> Iterator[Any]:
+def checked_packets(container: Any, stream: Any) -> Iterator[Any]:
+    """Those of a whole file, which must be neither damaged nor shorter than its header says."""
     end, count, damaged_at = 0.0, 0, None
     # Where two transport streams were joined, FFmpeg marks a sound packet just before the second
     # one's first key frame as corrupt, since the packets' counter jumps.
@@ -188,7 +219,7 @@ def _to_image(
     # Thermal and scientific cameras record deep grey. Deep colour is scaled to be looked at.
     is_deep = frame.format.name in _DEEP_GREY
     layout = frame.format.name if is_deep else "rgb24"
-    pixels = _converters.own.reformat(frame, width, format=layout, threads=1).to_ndarray()
+    pixels = _converters.own.reformat(frame, width, format=layout, **_ONE_THREAD).to_ndarray()
     if is_deep:
         pixels = to_rgb(as_image(pixels, pixel_range))
     return np.ascontiguousarray(turn_upright(pixels, orientation))

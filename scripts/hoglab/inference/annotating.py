@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from hoglab.arrays import Image
@@ -62,19 +63,26 @@ def plan_copies(
     def destination(clip: Clip) -> Destination:
         if clip.is_video:
             return Destination(video=copies[clip.paths[0]])
-        return Destination(picture=lambda frame: copies[frame.path])
+        return Destination(picture=lambda frame: copies[Path(frame.path)])
 
     return destination
+
+
+def plan_recording(folder: Path) -> Callable[[Clip], Destination]:
+    """For a stream. It cannot be played again, so each run's video gets a name of its own."""
+    video = folder / f"stream-{datetime.now():%Y-%m-%d-%H%M%S.%f}.mp4"
+    return lambda clip: Destination(video=video)
 
 
 def name_copies(inputs: Sequence[Path], clips: list[Clip], folder: Path) -> dict[Path, Path]:
     """For each input file, its annotated copy in `folder`. Subfolders are kept."""
     starts = [_absolute(path if path.is_dir() else path.parent) for path in inputs]
-    root = os.path.commonpath(starts)
+    same_drive = len({start.drive for start in starts}) == 1
+    root = os.path.commonpath(starts) if same_drive else None
     copies, taken = {}, set()
     for path in (path for clip in clips for path in clip.paths):
         suffix = ".mp4" if is_video(path) else ".jpg"
-        inside = _absolute(path).relative_to(root)
+        inside = _absolute(path).relative_to(root or _absolute(path).anchor)
         copy = inside.with_suffix(suffix)
         while str(copy).casefold() in taken:  # `a.jpg` and `a.png` both want `a.jpg`.
             copy = copy.with_stem(f"{copy.stem}-{path.suffix[1:]}")

@@ -1,13 +1,15 @@
 """From clips to written detections and annotated frames."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from hoglab.data.clips import Clip
 from hoglab.detection.tracking import TemporalFilter
 from hoglab.errors import InputError
 from hoglab.inference.annotating import Destination, annotate
 from hoglab.inference.frame_detections import Detect, FrameDetections, detect_in_frames
+from hoglab.inference.interrupts import interrupted
 from hoglab.inference.writers import Writer
 
 
@@ -41,12 +43,10 @@ def detect_in_clips(
     """Work through all that can be read, then raise one error that names whatever could not."""
     totals = Totals()
     faults: list[str] = []
-    for clip in clips:
+    for clip in takewhile(lambda _: not interrupted.is_set(), clips):
         temporal_filter = TemporalFilter(confirm, feet)
-        frames = detect_in_frames(clip, detect, temporal_filter, faults)
+        frames = _written(detect_in_frames(clip, detect, temporal_filter, faults), writers)
         for found in annotate(frames, destination(clip)) if destination else frames:
-            for writer in writers:
-                writer.write(found.frame.path, found.frame.index, found.detections)
             totals.add(found)
         totals.tracks += temporal_filter.tracker.confirmed if temporal_filter.tracker else 0
     for writer in writers:
@@ -54,3 +54,14 @@ def detect_in_clips(
     if faults:
         raise InputError("\n  ".join(["Not every input could be read:", *sorted(set(faults))]))
     return totals
+
+
+def _written(
+    frames: Iterable[FrameDetections], writers: Sequence[Writer]
+) -> Iterator[FrameDetections]:
+    """Pass each frame on once its rows are out, so that drawing holds none of them back."""
+    for found in frames:
+        for writer in writers:
+            writer.write(found.frame.path, found.frame.index, found.detections)
+            writer.file.flush()
+        yield found

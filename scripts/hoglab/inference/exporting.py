@@ -53,12 +53,16 @@ def mot_writer(file: TextIO, clip: Clip, annotations: Path | None) -> MotWriter:
     """With the frame numbers that reading MOTChallenge annotations gives these images."""
     if annotations and (labelled := _read(clip, annotations)).is_sequence:
         return MotWriter(file, _image_ids(labelled.photos))
+    if clip.is_video:
+        return MotWriter(file, {})
     names = number_frames([path.name for path in clip.paths], last=len(clip.paths))
     return MotWriter(file, {clip.paths[0].with_name(name): at for at, name in names.items()})
 
 
 def find_coco_annotations(clip: Clip) -> Path | None:
     """The COCO file that lists these images, from where such files are usually kept."""
+    if clip.is_video:
+        return None
     folder = clip.paths[0].absolute().parent
     places = folder.parent, folder.parent / "annotations", folder.parent.parent / "annotations"
     near = sorted(path for place in places for path in place.glob("*.json"))

@@ -47,7 +47,7 @@ def annotate_footage(
         else:
             name = "video.mp4" if len(clips) == 1 else f"{first.name}.mp4"
             video = first.with_name(name) if _is_sequence(clip) else None
-            chosen = Destination(lambda frame: copies[frame.path], video)
+            chosen = Destination(lambda frame: copies[Path(frame.path)], video)
         if chosen.video:
             videos.append(str(chosen.video))
         return chosen

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from hoglab.arrays import Image
 from hoglab.data.clips import Clip, Frame
 from hoglab.detection.detections import Detections
 from hoglab.detection.tracking import TemporalFilter
 from hoglab.errors import InputError
+from hoglab.inference.interrupts import interrupted
 from hoglab.parallel import ordered_map, progress
 
 Detect = Callable[[Image, Frame], Detections]
@@ -41,8 +43,9 @@ def detect_in_frames(
             faults.append(f"{frame.path}: {error}")
             return None
 
-    label, total = (clip.paths[0].name, None) if clip.is_video else ("images", len(clip.paths))
-    scans = ordered_map(scan, _until_fault(clip.frames(), faults))
+    frames = takewhile(lambda _: not interrupted.is_set(), _until_fault(clip.frames(), faults))
+    scans = ordered_map(scan, frames, clip.may_read_ahead)
+    label, total = clip.name, None if clip.is_video else len(clip.paths)
     # A single photo is spared the time that importing the progress bar takes.
     for frame, image, found in filter(None, scans if total == 1 else progress(scans, label, total)):
         kept = temporal_filter.apply(found, len(image))

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from io import StringIO
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeGuard
 
 from hoglab.data.files import is_video
 from hoglab.data.tables import as_text
@@ -17,7 +17,7 @@ class Writer:
     def __init__(self, file: TextIO) -> None:
         self.file = file
 
-    def write(self, path: Path, frame: int, detections: Detections) -> None:
+    def write(self, path: Path | str, frame: int, detections: Detections) -> None:
         """`frame` counts from 0, in a video or among a folder's images."""
         raise NotImplementedError
 
@@ -34,7 +34,7 @@ class CsvWriter(Writer):
         box, track = ["x", "y", "width", "height"], ["track"] if with_tracks else []
         self.rows.writerow(["image", "frame", *box, "score", *track, "label", "probability"])
 
-    def write(self, path: Path, frame: int, detections: Detections) -> None:
+    def write(self, path: Path | str, frame: int, detections: Detections) -> None:
         image, labels = as_text(str(path)), detections.labels.tolist()
         for index, probability in enumerate(detections.probabilities.tolist()):
             box = [f"{value:.2f}" for value in detections.boxes[index].tolist()]
@@ -51,7 +51,7 @@ class CountWriter(Writer):
         self.rows = csv.writer(file, lineterminator="\n")
         self.rows.writerow(["image", "frame", *map(as_text, classes)])
 
-    def write(self, path: Path, frame: int, detections: Detections) -> None:
+    def write(self, path: Path | str, frame: int, detections: Detections) -> None:
         self.rows.writerow([as_text(str(path)), frame, *detections.counts().values()])
 
 
@@ -65,8 +65,8 @@ class MotWriter(Writer):
         super().__init__(file)
         self.frame_numbers = frame_numbers
 
-    def write(self, path: Path, frame: int, detections: Detections) -> None:
-        number = frame + 1 if is_video(path) else self.frame_numbers.get(path)
+    def write(self, path: Path | str, frame: int, detections: Detections) -> None:
+        number = self.frame_numbers.get(path) if _is_image(path) else frame + 1
         if number is None:
             return
         for index, (x, y, width, height) in enumerate(detections.boxes.tolist()):
@@ -90,8 +90,8 @@ class CocoWriter(Writer):
         self.separator = "\n"
         file.write("[")
 
-    def write(self, path: Path, frame: int, detections: Detections) -> None:
-        image_id = frame if is_video(path) else self.image_ids.get(path)
+    def write(self, path: Path | str, frame: int, detections: Detections) -> None:
+        image_id = self.image_ids.get(path) if _is_image(path) else frame
         if image_id is None:
             return
         for index, box in enumerate(detections.boxes.round(2).tolist()):
@@ -105,6 +105,11 @@ class CocoWriter(Writer):
     def finish(self) -> None:
         self.file.write("\n]\n")
         super().finish()
+
+
+def _is_image(path: Path | str) -> TypeGuard[Path]:
+    """Neither a video, nor a stream's name."""
+    return isinstance(path, Path) and not is_video(path)
 
 
 def open_table(path: str | Path) -> TextIO:
