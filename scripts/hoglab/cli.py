@@ -127,6 +127,7 @@ def detect(
     clips: list[Clip]
     if stream := find_stream(inputs, live, detector.pixel_range):
         clips, destination = [stream], plan_recording(out) if out else None
+        context.call_on_close(lambda: click.echo(f"Dropped frames: {stream.dropped:,}.", err=True))
     else:
         clips = find_clips(inputs, pixel_range=detector.pixel_range)
         destination = plan_copies([*map(Path, inputs)], clips, out) if out else None
@@ -145,8 +146,7 @@ def detect(
         confirm,
         feet,
     )
-    dropped = f" Dropped frames: {stream.dropped:,}." if stream else ""
-    click.echo(f"Frames: {totals.frames:,}. Detections: {totals.detections:,}.{dropped}", err=True)
+    click.echo(f"Frames: {totals.frames:,}. Detections: {totals.detections:,}.", err=True)
     if interrupted.is_set():
         context.exit(128 + signal.SIGINT)
 

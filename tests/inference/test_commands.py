@@ -22,7 +22,7 @@ class BlobFinder:
     """Stands in for a model where the commands' own work is tested: it finds what is bright."""
 
     def __init__(self):
-        self.classes, self.category_ids = ["blob"], {}
+        self.classes, self.category_ids, self.pixel_range = ["blob"], {}, None
 
     def detect(self, image, threshold=None, min_size=None):
         blobs = cv2.connectedComponentsWithStats((to_grey(image) > 127).view(np.uint8))[2][1:]

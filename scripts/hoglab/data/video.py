@@ -45,7 +45,7 @@ def read_frames(
     Colour conversion is left to that function, so that worker threads share it.
     """
     with _opened(path) as (container, stream):
-        packets = checked_packets(container, stream)
+        packets = checked_packets(container.demux(), stream)
         frames = (frame for packet in packets for frame in packet.decode())
         yield from timed_frames(frames, stream, path, pixel_range)
 
@@ -79,7 +79,7 @@ def frame_interval(stream: Any) -> Fraction:
 def check_video(path: Path) -> None:
     """Read to the end without decoding, which finds a truncated file in moments."""
     with _opened(path) as (container, stream):
-        for _ in checked_packets(container, stream):
+        for _ in checked_packets(container.demux(), stream):
             pass
 
 
@@ -175,13 +175,13 @@ def _may_be_joined(container: Any) -> bool:
     return container.format.name == "mpegts"
 
 
-def checked_packets(container: Any, stream: Any) -> Iterator[Any]:
+def checked_packets(packets: Iterable[Any], stream: Any) -> Iterator[Any]:
     """Those of a whole file, which must be neither damaged nor shorter than its header says."""
-    end, count, damaged_at = 0.0, 0, None
+    container, end, count, damaged_at = stream.container, 0.0, 0, None
     # Where two transport streams were joined, FFmpeg marks a sound packet just before the second
     # one's first key frame as corrupt, since the packets' counter jumps.
     patience = _PACKETS_BEFORE_A_JOIN if _may_be_joined(container) else 0
-    for packet in container.demux():
+    for packet in packets:
         if (tick := packet.dts if packet.pts is None else packet.pts) is not None:
             end = max(end, float((tick + (packet.duration or 0)) * packet.time_base))
         if packet.stream.index == stream.index:

@@ -1,5 +1,6 @@
 """Video that is not a file: standard input, a URL or a camera. A live one may drop frames."""
 
+import errno
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -132,12 +133,14 @@ class VideoStream(Stream):
             address, timeout = self.address, TIMEOUT_SECONDS
         with video.open_video(address, self.name, options=options, timeout=timeout) as opened:
             container, stream = opened
-            self._is_file = not self.live and bool(container.duration or (container.size or 0) > 0)
+            has_length = (container.size or 0) > 0
+            self._is_file = not self.live and bool(has_length or container.duration)
+            packets = container.demux() if has_length else _until_hang_up(container, stream)
             if self._is_file:
-                self.live, packets = False, video.checked_packets(container, stream)
+                self.live, packets = False, video.checked_packets(packets, stream)
             else:
                 stream.codec_context.thread_type = "SLICE"  # Frame threads hold frames back.
-                packets = container.demux(stream)
+                packets = (packet for packet in packets if packet.stream.index == stream.index)
             interval = float(video.frame_interval(stream))
             yield (Piece(packet, packet.size, interval) for packet in packets)
 
@@ -175,3 +178,17 @@ class VideoStream(Stream):
             else:
                 self.dropped += sum(frame.is_corrupt for frame in frames)
                 yield from (frame for frame in frames if not frame.is_corrupt)
+
+
+def _until_hang_up(container: Any, stream: Any) -> Iterator[Any]:
+    """A server that gave no length can end only by hanging up, which FFmpeg takes for an error."""
+    from av import Packet
+
+    try:
+        yield from container.demux()
+    except OSError as error:
+        if error.errno != errno.EIO:
+            raise
+        last = Packet()  # An empty one makes the decoder give up the frames that it holds.
+        last.stream, last.time_base = stream, stream.time_base
+        yield last
