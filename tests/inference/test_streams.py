@@ -196,8 +196,20 @@ def test_ctrl_c_during_a_file_leaves_a_video_and_whole_results(model, tmp_path, 
     assert len(list(read_frames(tmp_path / "out/clip.mp4"))) == len(json.loads(result.stdout))
 
 
+def movie_with_index_last(folder):
+    """Noise makes it too large for FFmpeg's buffer."""
+    frames = np.random.default_rng(0).integers(0, 256, (FRAMES, 48, 64, 3), np.uint8)
+    frames[:, 0, 0, 0] = range(FRAMES)
+    return save_video(folder / "clip.mov", frames)
+
+
+def test_a_server_that_cannot_go_back_may_send_a_movies_index_last(model, serve, tmp_path):
+    result = detect(serve([movie_with_index_last(tmp_path).read_bytes()], is_file=True))
+    assert frame_numbers(result.stdout) == list(range(FRAMES))
+
+
 def test_a_piped_file_loses_no_frame(tmp_path):
-    clip = save_video(tmp_path / "clip.mp4", [frame(number) for number in range(FRAMES)])
+    clip = movie_with_index_last(tmp_path)
     table, _ = start("-", "--format", "mot").communicate(clip.read_bytes())
     rows = [line.split(b",") for line in table.splitlines()]
     assert [(int(row[0]), float(row[2])) for row in rows] == [(n + 1, n + 1) for n in range(FRAMES)]

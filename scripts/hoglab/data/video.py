@@ -150,9 +150,9 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
 
 
 @contextmanager
-def open_video(address: str, name: Path | str, **settings: Any) -> Iterator[tuple[Any, Any]]:
-    """FFmpeg's container, and its video stream. `settings` go to `av.open`."""
-    with av.open(address, **settings, **_ANY_TAGS) as container:
+def open_video(source: Any, name: Path | str, **settings: Any) -> Iterator[tuple[Any, Any]]:
+    """FFmpeg's container, and its video stream. `source` and `settings` go to `av.open`."""
+    with av.open(source, **settings, **_ANY_TAGS) as container:
         stream: Any = container.streams.best("video")
         if stream is None or (codec := stream.codec_context) is None:
             raise EOFError("it holds no video of a known codec")

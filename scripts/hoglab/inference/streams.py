@@ -1,6 +1,5 @@
 """Video that is not a file: standard input, a URL or a camera. A live one may drop frames."""
 
-import errno
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -18,10 +17,6 @@ from hoglab.inference.backlog import Backlog, Piece
 from hoglab.parallel import thread_count
 
 STANDARD_INPUT = "-"
-TIMEOUT_SECONDS = 30
-"""How long a server may stay silent."""
-PROBE_SECONDS = 1
-"""FFmpeg's own 5 would hold the first rows back for that long."""
 
 _URL = re.compile(r"[a-z][a-z\d+.-]+://.+", re.IGNORECASE)
 _SECRETS = re.compile(r"(?<=://)[^/]*@|\?.*")
@@ -124,18 +119,14 @@ class VideoStream(Stream):
 
     def _connect(self) -> Iterator[Iterator[Piece]]:
         from hoglab.data import video
+        from hoglab.inference.connections import open_standard_input, open_url, until_hang_up
 
-        options = {"analyzeduration": str(PROBE_SECONDS * 10**6)}
-        if self.address == STANDARD_INPUT:
-            options["protocol_whitelist"] = "fd"  # A piped playlist opens nothing that it names.
-            address, timeout = "fd:", None
-        else:
-            address, timeout = self.address, TIMEOUT_SECONDS
-        with video.open_video(address, self.name, options=options, timeout=timeout) as opened:
-            container, stream = opened
+        is_piped = self.address == STANDARD_INPUT
+        opened = open_standard_input() if is_piped else open_url(self.address, self.name)
+        with opened as (container, stream):
             has_length = (container.size or 0) > 0
             self._is_file = not self.live and bool(has_length or container.duration)
-            packets = container.demux() if has_length else _until_hang_up(container, stream)
+            packets = container.demux() if has_length else until_hang_up(container, stream)
             if self._is_file:
                 self.live, packets = False, video.checked_packets(packets, stream)
             else:
@@ -147,10 +138,7 @@ class VideoStream(Stream):
     def _frames(self) -> Iterator[Frame]:
         from hoglab.data import video
 
-        remedy = "Check the address, and that the server is sending."
-        if self.address == STANDARD_INPUT:
-            remedy = "Many MP4 files cannot be read from a pipe: give the file's name instead."
-        with video.plain_errors(self.name, remedy):
+        with video.plain_errors(self.name, "Check its source, and that it is sending video."):
             packets = iter(self.backlog)
             if (first := next(packets, None)) is None:
                 raise EOFError("it holds no frames")
@@ -178,17 +166,3 @@ class VideoStream(Stream):
             else:
                 self.dropped += sum(frame.is_corrupt for frame in frames)
                 yield from (frame for frame in frames if not frame.is_corrupt)
-
-
-def _until_hang_up(container: Any, stream: Any) -> Iterator[Any]:
-    """A server that gave no length can end only by hanging up, which FFmpeg takes for an error."""
-    from av import Packet
-
-    try:
-        yield from container.demux()
-    except OSError as error:
-        if error.errno != errno.EIO:
-            raise
-        last = Packet()  # An empty one makes the decoder give up the frames that it holds.
-        last.stream, last.time_base = stream, stream.time_base
-        yield last
