@@ -6,7 +6,7 @@ from hoglab.detection.channels.network import Network
 from hoglab.detection.channels.refiner import Refiner
 from hoglab.detection.window import Window
 from hoglab.neural.convnet import Layer
-from hoglab.neural.optimisers import Adam
+from hoglab.neural.optimisers import Adam, Muon, orthogonalised
 
 WINDOWS = np.random.default_rng(0).integers(0, 256, (35, 3, 16, 14), np.uint8)
 
@@ -60,3 +60,19 @@ def test_the_wanted_offsets_lead_to_the_true_box():
     anchors, boxes = np.array([[10.0, 20, 40, 100]]), np.array([[14.0, 11, 50, 90]])
     refiner = Refiner(window=Window(size=(64, 64), object_size=(36, 36)), networks=[])
     np.testing.assert_allclose(refiner.regressed(anchors, refiner.offsets(anchors, boxes)), boxes)
+
+
+def test_orthogonalising_keeps_the_singular_vectors_and_levels_the_values():
+    matrix = np.random.default_rng(3).normal(size=(40, 8)) * np.geomspace(1, 20, 8)
+    left, _, right = np.linalg.svd(matrix, full_matrices=False)
+    values = left.T @ orthogonalised(matrix) @ right.T
+    np.testing.assert_allclose(values, np.diag(values.diagonal()), atol=1e-6)
+    assert values.diagonal() == pytest.approx(np.ones(8), abs=0.35)
+
+
+def test_muon_finds_the_bottom_of_a_narrow_valley():
+    weights, bottom = np.zeros((6, 3), np.float32), np.random.default_rng(4).normal(size=(6, 3))
+    optimiser = Muon([weights], scale=1, decay=0)
+    for rate in np.linspace(0.1, 0, 300):
+        optimiser.step([(weights - bottom) * [1, 10, 100]], rate)
+    np.testing.assert_allclose(weights, bottom, atol=0.02)

@@ -30,6 +30,34 @@ class Adam:
             _adam(array.reshape(-1), gradient.ravel(), moments, factors)
 
 
+class Muon:
+    """Jordan et al. 2024: Nesterov momentum, orthogonalised so that weak directions move too."""
+
+    def __init__(self, matrices: Sequence[Array], scale: float, decay: float) -> None:
+        """`scale` multiplies the learning rate."""
+        self.matrices, self.scale, self.decay = matrices, scale, decay
+        self.momenta = [np.zeros_like(matrix) for matrix in matrices]
+
+    def step(self, gradients: Sequence[Array], rate: float) -> None:
+        rate = float(rate * self.scale)
+        for matrix, gradient, momentum in zip(self.matrices, gradients, self.momenta, strict=True):
+            momentum *= 0.9
+            momentum += gradient + 1e-15  # An idle unit's would become denormal, which is slow.
+            matrix *= 1 - rate * self.decay
+            matrix -= rate * orthogonalised(gradient + 0.9 * momentum)
+
+
+def orthogonalised(matrix: Array) -> Array:
+    """With its singular values brought near 1, by Newton-Schulz steps on its Gram matrix."""
+    matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
+    gram = matrix.T @ matrix
+    factor = identity = np.eye(len(gram), dtype=matrix.dtype)
+    for _ in range(4):
+        step = 3.4445 * identity + gram @ (2.0315 * gram - 4.775 * identity)
+        factor, gram = factor @ step, step @ gram @ step
+    return matrix @ factor
+
+
 @kernel
 def _adam(weights: Array, gradients: Array, moments: Array, factors: Array) -> None:
     mean, square = moments[0], moments[1]

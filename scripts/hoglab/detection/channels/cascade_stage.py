@@ -25,8 +25,9 @@ ASPECT_SLACK = 0.2
 BACKGROUND_OVERLAP = 0.25
 """A window is background if its IoU with every true box is under this."""
 FALSE_ALARMS_PER_IMAGE = 25
-LENIENT, STRICT = Rejection(0.08, 0.02, 0.05), Rejection(0.03, 0.005, 0.3)
-"""Varied objects take the strict one: to keep their hardest windows would keep most background."""
+ONE_SHAPE, VARIED = (Rejection(0.08, 0.02, 0.05), 0.55), (Rejection(0.03, 0.005, 0.3), 0.68)
+"""The floors, and the IoU at which windows are merged. To keep the hardest windows of varied
+objects would keep most of the background, and to merge unlike shapes would blur their boxes."""
 
 
 @dataclass(kw_only=True)
@@ -37,9 +38,11 @@ class CascadeStage(Stage):
         """A cascade for each shape. None tells classes apart, which is left to the networks."""
         geometry = Geometry.of(training, self.large)
         cascades = [Cascade(window=window) for window in geometry.cascade_windows]
-        proposer = Proposer(cascades=cascades, min_size=geometry.shapes[0].min_size)
+        rejection, merge_overlap = VARIED if geometry.is_varied else ONE_SHAPE
+        min_size = geometry.shapes[0].min_size
+        proposer = Proposer(cascades=cascades, min_size=min_size, merge_overlap=merge_overlap)
         for photo in training.photos:  # Training sees only tiles, so it would not notice.
-            check_scannable(photo.size, proposer.window, geometry.shapes[0].min_size)
+            check_scannable(photo.size, proposer.window, min_size)
         images = AugmentedImages(training, geometry, self.shadows, self.seed)
         wanted = int(np.clip(self.windows // 30, 1000, 12_000)) if self.windows else POSITIVES
         augment = WindowAugmenter(self.mirror, len(training.classes))
@@ -47,7 +50,6 @@ class CascadeStage(Stage):
         negatives = [[windows] for windows in typical]
 
         def fit(trees: int) -> None:
-            rejection = STRICT if geometry.is_varied else LENIENT
             for cascade, objects, background in zip(cascades, positives, negatives, strict=True):
                 cascade.fit(objects, background, trees, rejection, self.seed)
 

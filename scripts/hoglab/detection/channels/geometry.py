@@ -22,8 +22,8 @@ CONTEXT = 0.19
 """The surroundings on each side of the object, as a share of the root of its area."""
 SQUARE_SIDE, LARGE_SQUARE_SIDE = 64, 80
 """The networks' window for varied objects, whose boxes are stretched to a square."""
-SQUARE_FILL = 0.56
-"""How much of that side the box takes. Their proposals fit worse, so they need more context."""
+SQUARE_FILLS = 0.56, 0.75
+"""How much of that side a box takes. Small objects lack detail, and gain more from context."""
 
 
 @dataclass
@@ -43,7 +43,9 @@ class Geometry:
         cascade_windows = [_window(shape, areas, CELL, min_side=2 * CELL) for shape in shapes]
         if is_varied:
             side = LARGE_SQUARE_SIDE if large else SQUARE_SIDE
-            box = side * (SQUARE_FILL if shapes[0].has_context else 1.0)
+            smallest = math.sqrt(shapes[0].aspect) * shapes[0].min_size
+            fill = np.clip(smallest / side, *SQUARE_FILLS) if shapes[0].has_context else 1
+            box = float(side * fill)
             window = Window(size=(side, side), object_size=(box, box), colour=shapes[0].colour)
         else:
             areas = LARGE_REFINER_AREAS if large else REFINER_AREAS

@@ -10,13 +10,9 @@ from hoglab.arrays import Array
 from hoglab.compiled import kernel
 from hoglab.component import Component, fitted, require
 from hoglab.neural.convnet import ConvNet, Layer, Trace
-from hoglab.neural.optimisers import Adam
 
 BATCH = 32
 """Windows that go through together; more would overflow the cache."""
-WEIGHT_DECAY = 0.15
-USUAL_FAN_IN = 500
-"""Units with more inputs than this take smaller steps, since all their weights move at once."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -51,10 +47,6 @@ class Network(Component):
         require([array.shape for array in self.weights_] == shapes, "weights that fit the layers")
         require(all(array.dtype == np.float32 for array in self.weights_), "float32 weights")
         require(len(self.mean_) == window_shape[0], "a mean for each channel")
-
-    def optimiser(self) -> Adam:
-        scales = [min(1, USUAL_FAN_IN / len(array)) ** 0.5 for array in self.weights_]
-        return Adam(self.weights_, scales, beta2=0.99, decay=WEIGHT_DECAY)
 
     def predict(self, windows: Array) -> Array:
         outputs = np.empty((len(windows), len(self.weights_[-1])), np.float32)

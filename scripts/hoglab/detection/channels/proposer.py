@@ -24,11 +24,11 @@ class Proposer(Component):
     """One for each shape of box, narrowest first. They share the pyramid."""
     min_size: Positive | None = None
     """The default minimum height, in the first shape. Format 1 kept it in the detector."""
+    merge_overlap: Share = 0.55
+    """Windows of over this IoU make one proposal."""
 
     overhang: Count = constant(1)
     """How many cells an object may reach past the image's edge."""
-    merge_overlap: Share = constant(0.55)
-    """Windows of over this IoU make one proposal."""
     sure_score: float = constant(2.0)
     """Proposals of this score are not rationed, so that a crowd loses nobody."""
     ration_area: Positive = constant(75.0)
@@ -47,7 +47,7 @@ class Proposer(Component):
     def propose(self, image: ChannelImage, min_size: float, per_octave: int, ration: int) -> Boxes:
         """(N, 5) boxes and scores, best first: the sure ones, and a ration of the others."""
         area = math.prod(image.size) / (self.window.aspect * min_size**2)
-        most = math.ceil(ration * max(1, area / self.ration_area))
+        most = math.ceil(ration * max(len(self.cascades), area / self.ration_area))
         passed = self.scan(image, min_size, per_octave)
         return merge(passed, self.merge_overlap, most, self.sure_score)
 

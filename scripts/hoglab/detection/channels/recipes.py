@@ -26,6 +26,8 @@ class Recipe(NamedTuple):
     """The IoUs from which a window is drawn as a positive, and teaches its offsets and class."""
     positives_in_batch: int
     offset_weight: float
+    uses_muon: bool
+    """For the filters, in place of Adam."""
     refiner_settings: dict[str, Any]
 
 
@@ -40,11 +42,12 @@ ONE_SHAPE = Recipe(
     regressed_from=0.35,
     positives_in_batch=11,
     offset_weight=0.25,
+    uses_muon=False,
     refiner_settings={},
 )
 
 VARIED = Recipe(
-    jitters=[(0.3, Jitter(0.04, 0.055, 0.05, 0.15)), (0.7, Jitter(0.14, 0.2, 0.05, 0.45))],
+    jitters=[(0.45, Jitter(0.03, 0.04, 0.05, 0.1)), (0.55, Jitter(0.12, 0.16, 0.05, 0.35))],
     objects=24,
     hits=8,
     ranking_noise=1.4,
@@ -53,11 +56,12 @@ VARIED = Recipe(
     positive_from=0.35,
     regressed_from=0.3,
     positives_in_batch=16,
-    offset_weight=1,
+    offset_weight=0.6,
+    uses_muon=True,
     refiner_settings={
         "max_stretch": 6.0,
-        "second_pass_weights": (0.9, 0.6),
-        "merge_overlaps": (0.65, 0.55),
-        "soft_suppression": (0.4, 1.0, 0.8),
+        "second_pass_weights": (0.6, 0.55),
+        "merge_overlaps": (0.7, 0.65),
+        "soft_suppression": (0.45, 1.0, 0.75),
     },
 )

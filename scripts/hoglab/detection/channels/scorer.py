@@ -83,8 +83,9 @@ class BoostedChannels(Scorer):
         return found[large_enough & (found[:, 4] >= threshold)]
 
     def sliding_windows(self) -> list[tuple[int, Window]]:
-        """Every class shares them. They are listed after the last, so that it is checked."""
-        return [(self.refiner_.classes - 1, cascade.window) for cascade in self.proposer_.cascades]
+        """Every class shares them all."""
+        windows = [cascade.window for cascade in self.proposer_.cascades]
+        return [(label, window) for label in range(self.refiner_.classes) for window in windows]
 
     def figures(self) -> list[Figure]:
         usages = [usage for cascade in self.proposer_.cascades for usage in cascade.usage()]

@@ -9,12 +9,17 @@ from hoglab.detection.channels.network import BATCH, Network
 from hoglab.detection.channels.recipes import Recipe
 from hoglab.detection.channels.refiner import LOGITS, OFFSETS, SCORE
 from hoglab.neural.convnet import Layer, softmax
+from hoglab.neural.optimisers import Adam, Muon
 from hoglab.parallel import ordered_map, progress
 
 SHARDS = 2
 """Batches in one step. Threads share them out; the count is fixed, so the result is too."""
 WINDOWS_PER_STEP = SHARDS * BATCH
 PEAK_RATE = 4e-3
+ADAM_DECAY, MUON_DECAY = 0.15, 0.03
+MUON_SCALE = 4
+USUAL_FAN_IN = 500
+"""Units with more inputs than this take smaller steps, since all their weights move at once."""
 TRUSTED_FROM = 0.1
 """The share of the training after which the network may overrule a doubtful label."""
 
@@ -28,7 +33,11 @@ class Trainer:
 
     def start(self, examples: Examples, layers: list[Layer], outputs: int) -> None:
         sample = examples.windows[:: 1 + len(examples.windows) // 500]
-        self.optimiser = self.network.initialise(sample, layers, outputs, self.seed).optimiser()
+        weights = self.network.initialise(sample, layers, outputs, self.seed).weights_
+        filters, others = self._split(weights)
+        scales = [min(1, USUAL_FAN_IN / len(array)) ** 0.5 for array in others]
+        self.muon = Muon(filters, MUON_SCALE, MUON_DECAY)
+        self.adam = Adam(others, scales, beta2=0.99, decay=ADAM_DECAY)
 
     def run_steps(self, examples: Examples, moments: Array) -> None:
         """One step for each moment, which is a share of the whole training."""
@@ -56,10 +65,18 @@ class Trainer:
         results = ordered_map(lambda task: self._gradients(*task, moment > TRUSTED_FROM), tasks)
         gradients, errors = zip(*results, strict=True)
         rate = PEAK_RATE * min(1, moment / 0.03, 1.5 * (1 - moment))
-        self.optimiser.step(
-            [sum(parts[1:], parts[0]) for parts in zip(*gradients, strict=True)], rate
+        filters, others = self._split(
+            [sum(rest, one) for one, *rest in zip(*gradients, strict=True)]
         )
+        self.muon.step(filters, rate)
+        self.adam.step(others, rate)
         return errors
+
+    def _split(self, arrays: list[Array]) -> tuple[list[Array], list[Array]]:
+        """Of the weights or their gradients: those that Muon moves, and those that Adam does."""
+        if not self.recipe.uses_muon:
+            return [], arrays
+        return arrays[:-2:2], [*arrays[1:-2:2], *arrays[-2:]]
 
     def _gradients(
         self, batch: Examples, random: Random, trusting: bool
