@@ -8,13 +8,16 @@ answers hold it still.
 import subprocess
 import sys
 from dataclasses import MISSING, fields
+from functools import partial
 
 import numpy as np
 import pytest
 
 import hoglab
 from hoglab.component import FAMILIES
-from released.questions import PINNED, SHIPPED, components_in, path_of
+from hoglab.features.colour import ColourFisherVector
+from hoglab.model_file import save
+from released.questions import FOLDER, PINNED, SHIPPED, components_in, path_of
 from released.test_answers import assert_answers_as_released
 
 
@@ -51,8 +54,25 @@ def final_names():
 
 @pytest.mark.parametrize("name", [*PINNED, *SHIPPED])
 def test_tuning_the_code_changes_no_answer(name, sift_folder, monkeypatch):
-    model = hoglab.load(path_of(name))
-    assert_answers_as_released(name, model, sift_folder)  # Kernels compile before any change.
+    check = partial(assert_answers_as_released, name, sift_folder=sift_folder)
+    assert_untouched_by_tuning(path_of(name), check, monkeypatch)
+
+
+def test_tuning_the_code_changes_no_vector_of_a_feature_that_is_newer(tmp_path, monkeypatch):
+    images = np.load(FOLDER / "inputs.npz")["photos"]
+    feature = ColourFisherVector(gaussians=3, foreground=True, adaptive=True).fit(images)
+    save(feature, tmp_path / "model.npz")
+    vectors = feature.transform(images)
+
+    def check(model):
+        np.testing.assert_array_equal(model.transform(images), vectors)
+
+    assert_untouched_by_tuning(tmp_path / "model.npz", check, monkeypatch)
+
+
+def assert_untouched_by_tuning(path, check, monkeypatch):
+    model = hoglab.load(path)
+    check(model)  # Kernels compile before any change.
     final, changes = final_names(), {}
     for holder, constant in tunable(model):
         value = getattr(holder, constant)
@@ -64,7 +84,7 @@ def test_tuning_the_code_changes_no_answer(name, sift_folder, monkeypatch):
             for holder, constant in chosen:
                 patch.setattr(holder, constant, changes[holder, constant])
             try:
-                assert_answers_as_released(name, hoglab.load(path_of(name)), sift_folder)
+                check(hoglab.load(path))
             except Exception:
                 return True
         return False

@@ -15,8 +15,11 @@ import yaml
 import hoglab
 from detection.toy_photos import write_photos
 from hoglab import own_modules
+from hoglab.classifiers.image_classifier import ImageClassifier
+from hoglab.classifiers.svm import Svm
 from hoglab.model_file import save
 from hoglab.workflow.config.checks import checked_component
+from hoglab.workflow.config.loading import load_config
 from hoglab.workflow.digests import _file_digest, code_digest
 from hoglab.workflow.own_code import own_code
 from small_studies import planned_jobs, write_stripes
@@ -133,6 +136,21 @@ class Mine(Feature):
     feature.tool_ = feature.tool
     with pytest.raises(hoglab.InputError, match=r"Mine\.tool_ holds a CLAHE.* as arrays"):
         save(feature, "model.npz")
+
+
+def test_a_study_opens_a_saved_model_only_if_the_config_names_its_module(own):
+    feature = own("class Mine(Feature):\n def describe(self, image): return image[0, :2]")
+    classifier = Svm().fit(np.eye(2), [0, 1])
+    save(ImageClassifier(classes=["a", "b"], feature=feature, classifier=classifier), "model.npz")
+    del sys.modules["mine"], own_modules._named["mine"]
+    write_stripes(Path("new"), count=1)
+    config = {
+        "studies": [{"name": "s", "task": "classify", "model": "model.npz", "apply": ["new"]}]
+    }
+    with pytest.raises(hoglab.InputError, match=r"imports: \[mine\]"):
+        load_config(config)
+    assert "mine" not in sys.modules
+    assert load_config(config | {"imports": ["mine"]})[0].studies[0].model == "model.npz"
 
 
 @pytest.mark.parametrize(

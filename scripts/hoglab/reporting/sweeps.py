@@ -51,7 +51,8 @@ def show_sweeps(
         overfitting = []
         for axes, (model, points) in zip(all_axes, by_model, strict=True):
             curves = _curves(points)
-            best = higher_is_better(metric, curves).idxmax()
+            as_tried = curves.loc[points.point.map(_label).unique()]  # The earlier wins a tie.
+            best = higher_is_better(metric, as_tried).idxmax()
             x = _place_points(axes, curves.index)
             _draw_curves(axes, x, curves, best, metric, (levels or {}).get(model), names)
             _draw_combined(axes, x, setting, combined[combined.model == model])
