@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
+from hoglab.classifiers.calibration import probability
 from hoglab.data.boxes import labels_of
 from hoglab.data.images import resize, to_rgb
 from hoglab.data.photos import UNNAMED_CLASS
@@ -32,7 +33,7 @@ def draw_detections(
     tracks: Array | None = None,
     longest_side: int | None = None,
 ) -> Image:
-    """An RGB copy with each box in its class's colour, with its score and any track number.
+    """An RGB copy with each box in its class's colour, with its probability and any track number.
 
     `Detections` bring their class names and tracks. A photo over `longest_side` is shrunk.
     """
@@ -43,8 +44,9 @@ def draw_detections(
     for index, label in reversed(list(enumerate(labels_of(rows)))):  # The best ends up on top.
         track = "" if tracks is None else f"#{tracks[index]} "
         colour = CLASS_COLOURS[label % len(CLASS_COLOURS)]
-        canvas.box(rows[index], colour, track + _caption(rows[index], classes))
-    return canvas.pixels
+        caption = f"{_name(rows[index], classes)} {probability(rows[index, 4]):.0%}"
+        canvas.box(rows[index], colour, track + caption.strip())
+    return canvas.finished()
 
 
 def draw_outcomes(
@@ -70,13 +72,17 @@ def draw_outcomes(
         canvas.box(box, ORANGE, _caption(box, classes), crossed=True)
     for box in hits:
         canvas.box(box, GREEN, _caption(box, classes))
-    return canvas.pixels
+    return canvas.finished()
 
 
 def _caption(box: Array, classes: Sequence[str]) -> str:
-    name = classes[int(box[5])] if len(box) > 5 and classes else ""
     score = f"{box[4]:.2f}" if len(box) > 4 and not np.isnan(box[4]) else ""
-    return f"{'' if name == UNNAMED_CLASS else name} {score}".strip()
+    return f"{_name(box, classes)} {score}".strip()
+
+
+def _name(box: Array, classes: Sequence[str]) -> str:
+    name = classes[int(box[5])] if len(box) > 5 and classes else ""
+    return "" if name == UNNAMED_CLASS else name
 
 
 class _Canvas:
@@ -86,6 +92,7 @@ class _Canvas:
         size = max(1, round(width * self.scale)), max(1, round(height * self.scale))
         self.pixels = to_rgb(resize(image, size)).copy()
         self.stroke = max(2, round(min(max(size), 2 * min(size)) / 500))
+        self.tags: list[tuple[str, int, int, Colour]] = []
 
     def box(
         self,
@@ -106,7 +113,13 @@ class _Canvas:
             lines += [((left, top), (right, bottom)), ((left, bottom), (right, top))]
         cv2.polylines(self.pixels, np.array(lines, np.int32), False, colour, self.stroke)
         if text:
-            self._tag(text, x, y, colour)
+            self.tags.append((text, x, y, colour))
+
+    def finished(self) -> Image:
+        """Tags go on last, so that no line crosses them."""
+        for tag in self.tags:
+            self._tag(*tag)
+        return self.pixels
 
     def _dashes(self, start: tuple[int, int], end: tuple[int, int]) -> list:
         count = max(2, round(np.hypot(*np.subtract(end, start)) / (7 * self.stroke)))
