@@ -123,3 +123,10 @@ def test_a_subclass_that_adds_values_inherits_no_length_and_no_rounding():
     feature = WithBrightness(gaussians=2, components=2, bands=1).fit(stripes(0))
     assert feature.transform(stripes(0)).shape == (12, 17)
     assert feature.vector_length() is feature.byte_step() is None
+
+
+@pytest.mark.parametrize("variant", ["dalal-triggs", "felzenszwalb"])
+@pytest.mark.parametrize("side", [24, 96])
+def test_scaled_hog_has_a_length_of_about_one_at_any_size(variant, side):
+    vectors = Hog(size=(side, side), variant=variant, scaled=True).fit_transform(stripes(0))
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=0.4)

@@ -36,6 +36,8 @@ class Hog(FixedSizeFeature):
     """The side of a cell in pixels."""
     variant: Variant = "dalal-triggs"
     """`dalal-triggs`: 36 values for each 2x2 block. `felzenszwalb`: 31 values for each cell."""
+    scaled: bool = False
+    """Whether to scale vectors to a length of about 1, so that one range of C suits any size."""
 
     noise: Positive = constant(NOISE)
 
@@ -48,7 +50,8 @@ class Hog(FixedSizeFeature):
             )
 
     def describe(self, image: Image) -> Array:
-        return self.planes(image).ravel()
+        planes = self.planes(image)
+        return planes.ravel() / planes[0].size ** 0.5 if self.scaled else planes.ravel()
 
     def vector_length(self) -> int:
         across, down = (side // self.cell for side in self.size_)

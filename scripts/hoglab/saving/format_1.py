@@ -36,7 +36,7 @@ def upgrades(*names: str) -> Callable[[Upgrade], None]:
 
 @upgrades("features/hog")
 def _hog(saved: Saved) -> None:
-    saved.values |= {"noise": 1.0}
+    saved.values |= {"noise": 1.0, "scaled": False}
 
 
 @upgrades("features/lrf")

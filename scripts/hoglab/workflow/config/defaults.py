@@ -15,7 +15,7 @@ _PARTS = {
     "colour": {"kind": "colour"} | _OF_OBJECT,
 }
 _OF_IMAGES = _PARTS | {
-    "hog": {"kind": "hog", "size": [48, 48], "variant": "felzenszwalb"},
+    "hog": {"kind": "hog", "size": [48, 48], "variant": "felzenszwalb", "scaled": True},
     "scene": {
         "kind": "combined",
         "parts": ["fisher", "patches", "colour", "hog"],
