@@ -12,14 +12,14 @@ dependencies:
   - matplotlib-base =3.11
   - numba =0.68
   - numpy =2
-  - onnx >=1.17
   - onnxruntime >=1.20
   - pandas =3
   - pillow >=12
+  - pip
   - pooch =1
   - py-opencv =5
   - pydantic =2
-  - pytorch =2.14
+  - pytorch >=2.13,<3
   - pyyaml
   - requests
   - safetensors
@@ -29,3 +29,5 @@ dependencies:
   - threadpoolctl
   - timm >=1.0.20
   - tqdm
+  # conda-forge's onnx and PyTorch are often built against different releases of protobuf.
+  - pip: [onnx>=1.17]
