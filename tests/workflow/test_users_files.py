@@ -114,6 +114,21 @@ def test_the_first_release_s_results_are_its_own_but_not_what_users_added(foreig
     run_of(jobs).check_and_claim()
 
 
+def test_stale_files_of_the_first_release_go_and_the_user_s_look_alikes_stay():
+    write("results/d/logs/audit_photos.log", "2027-01-04 18:49:59,599 audit, threads=1, with {}")
+    write("results/d/figures/old/section.json", '{"source": "figures/old/roc.png"}')
+    own = ["figures/old/roc.png", "tables/apply-clip.csv", "work/apply-clip.json"]
+    own += [f"detections/test.{end}" for end in ("csv", "coco.json", "mot.txt")]
+    users = ["figures/old/roc-2.png", "figures/for-my-thesis/roc.png", "frames/best/1.jpg"]
+    users += ["tables/apply-clip-corrected.csv", "detections/test-corrected.csv"]
+    for file in own + users:
+        write(f"results/d/{file}")
+    jobs = [Job("write_report", ["results/d/report.html"])]
+    run_of(jobs).check_and_claim()
+    run_of(jobs).remove_stale_files()
+    assert [file for file in own + users if Path("results/d", file).exists()] == users
+
+
 def test_another_config_s_study_of_the_same_name_is_kept():
     job = Job("choose", ["results/d/model.npz"])
     run_of([job]).check_and_claim()

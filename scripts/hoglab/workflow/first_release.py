@@ -1,19 +1,19 @@
 """Results of hoglab 0.1, which kept no ledger: its files are known by their names."""
 
+import json
 import re
 from pathlib import Path
 
 from hoglab.workflow.ledger import LEDGER, Entry, files_in
 
 _TABLES = (
-    "apply-.+|confusion|curves|left-out|metrics|predictions|proposals|remedies|roc|samples"
+    "confusion|curves|left-out|metrics|predictions|proposals|remedies|roc|samples"
     "|sweeps|sweeps/.+/.+|variance|window-roc"
 )
 _WRITTEN = re.compile(
     rf"report\.html|model\.npz|tables/({_TABLES})\.csv|work/.+"
     r"|data/(train|validation|test)\.json|data/scenes/.+\.png"
-    r"|figures/[^/]+/(section\.json|[^/]+\.(png|jpg))|frames/[^/]+/.+\.(jpg|mp4)"
-    r"|detections/test[^/]*\.(csv|coco\.json|mot\.txt)"
+    r"|figures/[^/]+/section\.json|frames/(tests|proposals|apply-[^/]+)/.+\.(jpg|mp4)"
     r"|false-alarms/(boxes\.csv|crops/\d{3}-from-[^/]+-[0-9a-f]{8}\.png)"
 )
 _FIRST_LINE_OF_A_LOG = re.compile(rb"[\d :,-]+ \w+, threads=\d+, with \{")
@@ -40,12 +40,20 @@ def adopt_shared_files(results: Path) -> None:
 
 
 def _is_own(folder: Path, file: Path) -> bool:
-    if file.parts[0] != "models" or file.suffix != ".npz":
-        return bool(_WRITTEN.fullmatch(file.as_posix()))
-    # A model of a study's own left traces of its training, and one that a user put there did not.
-    name = file.relative_to("models")
-    traces = folder / "work" / "outcomes" / name, folder / "work" / "scorers" / name.stem
-    return any(map(Path.exists, traces))
+    """Where a name could be the user's too, hoglab's file is told by what it wrote with it."""
+    work = folder / "work"
+    match file.parts:
+        case ("models", *name) if file.suffix == ".npz":
+            return Path(work, "outcomes", *name).exists() or (work / "scorers" / file.stem).exists()
+        case ("figures", section, _) if file.suffix in (".png", ".jpg"):
+            listing = folder / "figures" / section / "section.json"
+            return listing.is_file() and json.dumps(file.as_posix()) in listing.read_text()
+        case ("tables", name) if name.startswith("apply-") and file.suffix == ".csv":
+            return (work / f"{file.stem}.json").exists()
+        case ("detections", name):
+            names = [name.partition(".")[0] + end for end in (".csv", ".coco.json", ".mot.txt")]
+            return name in names and all((folder / "detections" / one).exists() for one in names)
+    return bool(_WRITTEN.fullmatch(file.as_posix()))
 
 
 def _is_log(file: Path) -> bool:
