@@ -96,3 +96,15 @@ def test_in_a_shared_folder_training_watches_only_its_own_photos(tmp_path):
     assert watched("2", "new one", "1") == before
     (tmp_path / "photos/1.png").write_bytes(b"edited")
     assert watched("2", "new one", "1") != before
+
+
+def test_a_background_is_watched_though_a_test_photo_has_its_name(tmp_path):
+    write_photos(tmp_path / "photos", 4)
+    (tmp_path / "backgrounds").mkdir()
+    shutil.copy(tmp_path / "photos/0.png", tmp_path / "backgrounds/2.png")
+    (tmp_path / "train.txt").write_text("0\n1\n")
+    (tmp_path / "test.txt").write_text("2\n3\n")
+    source = {"images": "photos", "boxes": "photos.csv"}
+    train = source | {"only": "train.txt", "negatives": "backgrounds"}
+    sets = {"train": train, "test": source | {"only": "test.txt"}}
+    assert stems_only_tested(study_of(tmp_path, {"name": "s", "task": "detect"} | sets)) == {"3"}

@@ -18,7 +18,11 @@ def stems_only_tested(study: Study) -> set[str]:
     shared = {getattr(one, "images", None) for one in study.test_sets()} & training_folders
     if not shared or not all(map(_listings, study.training_sets())):
         return set()
-    return _stems_named(study.test_sets()) - _stems_named(study.training_sets())
+    # A crop or a background, in a folder of its own, may be called as a test photo is.
+    unshared = training_folders - {path for one in study.test_sets() for path in one.paths()}
+    images = (image for path in unshared if Path(path).is_dir() for image in list_images(path))
+    trained = _stems_named(study.training_sets()) | {image.stem.lower() for image in images}
+    return _stems_named(study.test_sets()) - trained
 
 
 def _listings(one: LabelledSet) -> list[Path]:
