@@ -156,6 +156,29 @@ def test_files_that_change_during_a_run_fail_it_even_if_put_back():
     assert [Path(job.output[0]).exists() for job in run.jobs] == [True, False, True]
 
 
+def test_new_permissions_or_a_backup_s_links_do_not_fail_a_run():
+    write("photos/a.jpg", "cat")
+    snapshot, status = fingerprints.Snapshot.take("photos"), Path("photos/a.jpg").stat()
+    Path("photos/a.jpg").chmod(0o600)
+    os.link("photos/a.jpg", "backup.jpg")
+    assert snapshot.changed_files() == []
+    write("photos/a.jpg", "dog")
+    os.utime("photos/a.jpg", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert snapshot.changed_files() == [Path("photos/a.jpg")]
+
+
+def test_a_test_photo_that_changes_in_a_shared_folder_spoils_no_training():
+    write("photos/trained.jpg", "cat")
+    write("photos/tested.jpg", "dog")
+    audit = Job("audit", ["results/d/a"], params=[fingerprints.fingerprint("photos", {"tested"})])
+    scan = Job("scan", ["results/d/b"], params=[fingerprints.fingerprint("photos")])
+    run = run_of([audit.run(), scan.run()])
+    write("photos/tested.jpg", "half a dog")
+    with pytest.raises(InputError, match=r"tested\.jpg"):
+        run.check_data_held_still()
+    assert [Path(job.output[0]).exists() for job in run.jobs] == [True, False]
+
+
 def test_a_fingerprint_follows_the_bytes_and_not_the_times():
     def fingerprint():
         for file in Path("photos").iterdir():

@@ -25,6 +25,8 @@ class Snapshot:
     """What the file system says of each file."""
     contents: dict[str, str]
     """A digest of each file's bytes."""
+    ignored: Collection[str] = ()
+    """The lower-case stems of files that do not count."""
 
     @classmethod
     def take(cls, path: str) -> "Snapshot":
@@ -46,15 +48,26 @@ class Snapshot:
         return _digest(json.dumps(self.contents))
 
     def without(self, stems: Collection[str]) -> "Snapshot":
-        """With a fingerprint that ignores the files of these lower-case stems."""
-        names = [name for name in self.contents if not name or Path(name).stem.lower() not in stems]
-        return replace(self, contents={name: self.contents[name] for name in names})
+        """A snapshot in which the files of these stems do not count."""
+        part = replace(self, ignored=stems)
+        part.contents = {n: digest for n, digest in self.contents.items() if not part._ignores(n)}
+        return part
 
     def changed_files(self) -> list[Path]:
-        """Those that were added, removed or written to since, even if they were put back."""
+        """Those that were added, removed or written to since, even with the same bytes."""
         now = _states(self.path)
-        names = {name for name, _ in now.items() ^ self.states.items()}
-        return [Path(self.path, name) for name in sorted(names)]
+        names = sorted({name for name, _ in now.items() ^ self.states.items()})
+        watched = (name for name in names if not self._ignores(name))
+        return [Path(self.path, name) for name in watched if self._differs(name, now.get(name, ""))]
+
+    def _differs(self, name: str, state: str) -> bool:
+        """The last two fields of a state also move with permissions, tags and backups."""
+        if state.rsplit(" ", 2)[0] != self.states.get(name, "").rsplit(" ", 2)[0]:
+            return True
+        return _content(Path(self.path, name)) != self.contents[name]
+
+    def _ignores(self, name: str) -> bool:
+        return bool(name) and Path(name).stem.lower() in self.ignored
 
 
 SNAPSHOTS: dict[str, Snapshot] = {}
