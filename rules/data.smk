@@ -177,7 +177,7 @@ rule audit_test_photos:
         job=job(
             "audit_test_photos",
             "test",
-            given_classes=lambda w: plan(w).given_classes(),
+            given=lambda w: plan(w).given(),
             files=fingerprints(test_paths),
         ),
     script:

@@ -1,6 +1,5 @@
 """Every candidate that a scorer finds in a shard of the validation or the test photos."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from _job import start
@@ -16,7 +15,5 @@ job = start(snakemake)
 detector, sets = load(snakemake.input.detector), load_sets(snakemake.input.photos)
 photos = [photo for labelled in sets.values() for photo in labelled.photos]
 shard = shard_of(photos, int(snakemake.wildcards.shard), job["shards"])
-if detector.pixel_range:  # A finished model brings its own.
-    shard = [replace(photo, pixel_range=detector.pixel_range) for photo in shard]
 found = ordered_map(lambda photo: detector.candidates(photo.read()), shard)
 save_candidates(snakemake.output.scan, list(progress(found, "scanning", len(shard))))

@@ -10,7 +10,9 @@ from edited_copies import generated_photo
 from hoglab.classifiers.image_classifier import ImageClassifier
 from hoglab.component import build
 from hoglab.data.images import read_image, to_grey
+from hoglab.data.pixel_range import PixelRange
 from hoglab.datasets.samples import image_settings
+from hoglab.datasets.stored_photos import load_sets
 from hoglab.model_file import load, save
 from small_studies import load_photos, load_samples
 
@@ -80,3 +82,18 @@ def test_every_photo_of_a_detect_study_is_read_alike_though_depths_are_mixed(tmp
     held_out = [photo for one in (data.validation | data.tests).values() for photo in one.photos]
     for photo in data.training.photos + held_out:
         assert np.array_equal(photo.read(), read_image(photo.path, pixel_range))
+
+
+def test_a_finished_detector_reads_and_draws_test_photos_in_its_own_range(tmp_path, run_workflow):
+    detector = load("face")
+    detector.pixel_range = PixelRange(7000, 7510)
+    save(detector, tmp_path / "thermal.npz")
+    (tmp_path / "photos").mkdir()
+    grey = to_grey(generated_photo(0)) // 2
+    cv2.imwrite(tmp_path / "photos/0.png", 2 * grey.astype(np.uint16) + 7000)
+    (tmp_path / "boxes.csv").write_text("image,x,y,width,height\n0.png,50,40,40,60\n")
+    test = {"images": str(tmp_path / "photos"), "boxes": "boxes.csv"}
+    study = {"name": "s", "task": "detect", "model": "thermal.npz", "test": test}
+    run_workflow(tmp_path, [study], "results/s/data/test.json")
+    (photo,) = load_sets(tmp_path / "results/s/data/test.json")["test"].photos
+    assert np.array_equal(photo.read(), grey)

@@ -1,6 +1,7 @@
 """The plan of a detect study: its detectors, by name."""
 
 import json
+from typing import Any
 
 from hoglab.component import Component
 from hoglab.detection.channels.scorer import BoostedChannels
@@ -19,9 +20,12 @@ class DetectPlan(Plan):
         super().__init__(study, places)
         self.models = [GIVEN] if study.model else list(study.scorers)
 
-    def given_classes(self) -> list[str]:
-        """Those of the finished model, if the study is given one."""
-        return load(self.study.model).classes if self.study.model else []
+    def given(self) -> dict[str, Any] | None:
+        """What the test data must suit, if the study is given a finished model."""
+        if not self.study.model:
+            return None
+        model = load(self.study.model)
+        return {"classes": model.classes, "pixel_range": model.pixel_range}
 
     def scorer(self, name: str) -> Scorer:
         study = self.study
