@@ -118,3 +118,11 @@ def test_many_classes_share_a_few_cascades_that_reach_the_smallest_object():
     assert [shape.aspect * shape.min_size**2 for shape in pooled] == pytest.approx(
         [0.2 * 40**2] * 4
     )
+
+
+def test_tiny_objects_in_large_photos_do_not_lengthen_the_training():
+    boxes = np.array([[100.0, 100, 5, 5]])
+    photos = [Photo(f"{number}.png", (2000, 2000), boxes) for number in range(10)]
+    training = training_set(photos, ["speck"], upright=False)
+    images = AugmentedImages(training, Geometry.of(training, large=False), shadows=0, seed=0)
+    assert len(images.tiles) > 1000 and images.cycle == 40

@@ -27,6 +27,8 @@ OBJECT_STRETCH, CLUTTER_STRETCH = 0.05, 0.15
 """The deviation of the log of the stretch: slight where objects must keep their shape."""
 DULLED_SHARE = 0.5
 JUDGED_IMAGES = 400
+"""So many decide whether the objects have an upright."""
+MAX_IMAGES_PER_PHOTO = 4
 
 
 @dataclass
@@ -67,12 +69,13 @@ class AugmentedImages:
         self.orientation = self._judged_orientation() if training.upright else Orientation.ANY
 
         self.background_share = Fraction(1, 2)
-        self.cycle = max(2 * len(sources), 4 * len(self.backgrounds))
-        """So many images show everything once."""
+        everything = max(2 * len(sources), 4 * len(self.backgrounds))
         if self.orientation is not Orientation.UPRIGHT:
-            self.cycle = len(sources) + len(self.backgrounds)
-            share = Fraction(len(self.backgrounds), self.cycle)
+            everything = len(sources) + len(self.backgrounds)
+            share = Fraction(len(self.backgrounds), everything)
             self.background_share = min(self.background_share, share)
+        self.cycle = min(everything, MAX_IMAGES_PER_PHOTO * (len(training.photos) + len(sheets)))
+        """So many images show everything once, unless tiny objects have made very many tiles."""
 
         self._boxes, self._labels = self._objects(labelled, len(sheets))
         counts = np.bincount(self._labels, minlength=len(training.classes))

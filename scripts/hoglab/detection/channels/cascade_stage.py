@@ -74,14 +74,16 @@ def _first_windows(
     cascades: list[Cascade], images: AugmentedImages, wanted: int, augment: WindowAugmenter
 ) -> tuple[list[Array], list[Array]]:
     """For each cascade, about so many jittered objects, and as many random backgrounds."""
-    count = max(wanted // 25, min(images.cycle, wanted // 12))
+    # A rare shape may be in any image, so several cascades need them all.
+    count = max(wanted // 25, min(images.cycle, wanted // 12 if len(cascades) == 1 else wanted))
     each = wanted // count
 
     def suits(boxes: Boxes) -> Array:
         gaps = _aspect_gaps(boxes, cascades)
-        return gaps <= gaps.min(axis=1, keepdims=True) + ASPECT_SLACK
+        # The rest count a little, so that no cascade is left without positives.
+        return np.where(gaps <= gaps.min(axis=1, keepdims=True) + ASPECT_SLACK, 1, 0.001)
 
-    shares = np.maximum(images.mean_over_objects(suits), 0.02)
+    shares = images.mean_over_objects(suits)
 
     def cut(image: AugmentedImage) -> list[Array]:
         photo, random, objects, backgrounds = image.photo, image.random, [], []
