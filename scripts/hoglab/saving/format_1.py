@@ -185,7 +185,7 @@ def _refiner(saved: Saved) -> None:
     saved.values |= {"offset_unit": 1 / 8, "max_offset": 6.0, "cascade_weight": 0.5}
     saved.values |= {"min_score": -4.0, "hopeless_score": -4.0, "merge_overlaps": (0.65, 0.45)}
     saved.values |= {"classes": 1, "max_stretch": 1.0, "second_pass_weights": (0.5, 0.5)}
-    saved.values |= {"soft_suppression": (1.0, 1.0, 0.0)}
+    saved.values |= {"soft_suppression": (1.0, 1.0, 0.0), "quick_first_pass": False}
 
 
 @upgrades("detection/channels")

@@ -25,9 +25,10 @@ ASPECT_SLACK = 0.2
 BACKGROUND_OVERLAP = 0.25
 """A window is background if its IoU with every true box is under this."""
 FALSE_ALARMS_PER_IMAGE = 25
-ONE_SHAPE, VARIED = (Rejection(0.08, 0.02, 0.05), 0.55), (Rejection(0.03, 0.005, 0.3), 0.68)
-"""The floors, and the IoU at which windows are merged. To keep the hardest windows of varied
-objects would keep most of the background, and to merge unlike shapes would blur their boxes."""
+LENIENT, STRICT = Rejection(0.08, 0.02, 0.05), Rejection(0.03, 0.005, 0.3)
+"""Varied objects take the strict one: to keep their hardest windows would keep most background."""
+MERGE_ONE_SHAPE, MERGE_SEVERAL_SHAPES = 0.55, 0.68
+"""The IoU over which windows make one proposal. The mean of unlike shapes fits none of them."""
 
 
 @dataclass(kw_only=True)
@@ -38,7 +39,8 @@ class CascadeStage(Stage):
         """A cascade for each shape. None tells classes apart, which is left to the networks."""
         geometry = Geometry.of(training, self.large)
         cascades = [Cascade(window=window) for window in geometry.cascade_windows]
-        rejection, merge_overlap = VARIED if geometry.is_varied else ONE_SHAPE
+        rejection = STRICT if geometry.is_varied else LENIENT
+        merge_overlap = MERGE_SEVERAL_SHAPES if len(cascades) > 1 else MERGE_ONE_SHAPE
         min_size = geometry.shapes[0].min_size
         proposer = Proposer(cascades=cascades, min_size=min_size, merge_overlap=merge_overlap)
         for photo in training.photos:  # Training sees only tiles, so it would not notice.

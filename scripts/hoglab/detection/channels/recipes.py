@@ -60,6 +60,7 @@ VARIED = Recipe(
     uses_muon=True,
     refiner_settings={
         "max_stretch": 6.0,
+        "quick_first_pass": True,
         "second_pass_weights": (0.6, 0.55),
         "merge_overlaps": (0.7, 0.65),
         "soft_suppression": (0.45, 1.0, 0.75),

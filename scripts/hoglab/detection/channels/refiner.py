@@ -32,6 +32,8 @@ class Refiner(Component):
     softness: Positive = 1
     """How much coarser than the window the pixels may be, so as to match small training crops."""
     mirror: bool = True
+    quick_first_pass: bool = False
+    """Whether the first pass, which has most of the windows, uses only the first network."""
     second_pass_weights: tuple[Fraction, Fraction] = (0.5, 0.5)
     """The share of the second pass in the final box, and in the final score."""
     merge_overlaps: tuple[Share, Share] = (0.65, 0.45)
@@ -105,7 +107,8 @@ class Refiner(Component):
         anchors = self.anchors(boxes)
         windows = self.describe(image, anchors)
         mean = self._predict(0, windows, turn)
-        for index in range(1, len(self.networks)):
+        networks = 1 if self.quick_first_pass and turn == 0 else len(self.networks)
+        for index in range(1, networks):
             hopeful = mean[:, SCORE] > self.hopeless_score
             outputs = self._predict(index, windows[hopeful], turn)
             mean[hopeful] += (outputs - mean[hopeful]) / (index + 1)
