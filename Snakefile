@@ -19,8 +19,7 @@ include: "rules/common.smk"
 rule all:
     input:
         lambda w: rules.write_front_page.output,
-        # Named here too, so that a deleted result comes back even when the page is up to date.
-        lambda w: each(results, sections, study=STUDIES)(w),
+        lambda w: each(whole_study, study=STUDIES)(w),
 
 
 include: "rules/data.smk"

@@ -68,11 +68,3 @@ studies:
     description: The ready face model on a real photograph, NASA's portrait of Eileen Collins.
     model: face
     apply: ["demo:photos/astronaut.png"]
-
-  - name: demo-pedestrian-model
-    task: detect
-    description: >-
-      The ready pedestrian model on a real photograph, Lav Varshney's cameraman. He stoops, and his
-      feet are out of the picture, which puts him outside what the model was trained to find.
-    model: pedestrian
-    apply: ["demo:photos/camera.png"]

@@ -61,26 +61,3 @@ rule apply_detector:
         ),
     script:
         "../scripts/apply_detector.py"
-
-
-rule draw_footage:
-    input:
-        summaries=each(rules.apply_detector.output.summary, name=apply_names),
-    output:
-        figures=figures("apply", "Unlabelled inputs"),
-    log:
-        "<results>/{study}/logs/draw_footage.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_footage.tsv"
-    wildcard_constraints:
-        study=studies("detect"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(800),
-        runtime=minutes(5),
-    params:
-        job=job("draw_footage", names=apply_names),
-    script:
-        "../scripts/draw_footage.py"

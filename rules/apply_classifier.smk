@@ -79,27 +79,3 @@ rule apply_classifier:
         ),
     script:
         "../scripts/apply_classifier.py"
-
-
-rule draw_labels:
-    input:
-        tables=each(rules.apply_classifier.output.table, name=apply_names),
-        model=BEST_MODEL,
-    output:
-        figures=figures("apply", "Unlabelled inputs"),
-    log:
-        "<results>/{study}/logs/draw_labels.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_labels.tsv"
-    wildcard_constraints:
-        study=studies("classify"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(500),
-        runtime=minutes(5),
-    params:
-        job=job("draw_labels", names=apply_names, components=lambda w: plan(w).components()),
-    script:
-        "../scripts/draw_labels.py"

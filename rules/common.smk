@@ -19,6 +19,7 @@ os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(SCRIPTS), os.gete
 
 from hoglab import own_modules
 from hoglab.errors import InputError
+from hoglab.terminal.summary import SUMMARY
 from hoglab.workflow.config.loading import load_config
 from hoglab.workflow.config.paths import DEMO_FOLDER
 from hoglab.workflow.digests import templates_digest
@@ -134,10 +135,10 @@ def scan_threads(wildcards):
 
 
 def figures(section, title):
-    """The folder of one section of a study's report. `snakemake --report` shows it too."""
+    """A folder of a study's figures. `snakemake --report` shows them too."""
     return report(
         directory(f"<results>/{{study}}/figures/{section}"),
-        patterns=["{name}.png", "{name}.jpg"],
+        patterns=["{name}.svg", "{name}.png", "{name}.jpg"],
         caption=f"captions/{section}.rst",
         category="{study}",
         subcategory=title,

@@ -1,4 +1,4 @@
-# A detect study's tables, and the sections of its report.
+# A detect study's tables, and the report's section on its photos.
 
 
 # Measure every model on every split.
@@ -15,6 +15,7 @@ rule evaluate_detectors:
         confusion="<results>/{study}/tables/confusion.csv",
         curves="<results>/{study}/tables/curves.csv",
         remedies="<results>/{study}/tables/remedies.csv",
+        mistakes="<results>/{study}/tables/mistakes.csv",
         detections=directory("<results>/{study}/detections"),
     log:
         "<results>/{study}/logs/evaluate_detectors.log",
@@ -91,86 +92,3 @@ rule draw_photos:
         ),
     script:
         "../scripts/draw_photos.py"
-
-
-# Windows, templates, sweeps, and ROC curves on windows.
-rule draw_scorers:
-    input:
-        detectors=each(detector, scorer=models),
-        tunings=each(rules.tune_scorer.output.tuning, scorer=tuned_scorers),
-    output:
-        figures=figures("scorers", "Scorers"),
-        sweeps=SWEEPS,
-        roc="<results>/{study}/tables/window-roc.csv",
-    log:
-        "<results>/{study}/logs/draw_scorers.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_scorers.tsv"
-    wildcard_constraints:
-        study=studies("detect"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(600, per_input=2),
-        runtime=minutes(10),
-    params:
-        job=job("draw_scorers", names=models),
-    script:
-        "../scripts/draw_scorers.py"
-
-
-# The findings, the table of models and their curves.
-rule draw_detectors:
-    input:
-        choice=CHOICE,
-        metrics=METRICS,
-        classes=rules.evaluate_detectors.output.classes,
-        confusion=rules.evaluate_detectors.output.confusion,
-        curves=rules.evaluate_detectors.output.curves,
-        remedies=rules.evaluate_detectors.output.remedies,
-    output:
-        figures=figures("detectors", "Detectors"),
-    log:
-        "<results>/{study}/logs/draw_detectors.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_detectors.tsv"
-    wildcard_constraints:
-        study=studies("detect"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(600),
-        runtime=minutes(10),
-    params:
-        job=job("draw_detectors", "iou", varied=lambda w: plan(w).varied()),
-    script:
-        "../scripts/draw_detectors.py"
-
-
-# Annotated photos, and sheets of the worst false alarms and misses.
-rule draw_mistakes:
-    input:
-        test=rules.audit_test_photos.output.test,
-        choice=CHOICE,
-        scans=test_scans,
-    output:
-        figures=figures("mistakes", "Hits and mistakes"),
-        frames=directory("<results>/{study}/frames/tests"),
-    log:
-        "<results>/{study}/logs/draw_mistakes.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_mistakes.tsv"
-    wildcard_constraints:
-        study=studies("detect"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(800, per_input=4),
-        runtime=minutes(10),
-    params:
-        job=job("draw_mistakes", "iou", "aspect"),
-    script:
-        "../scripts/draw_mistakes.py"

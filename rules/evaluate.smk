@@ -106,6 +106,7 @@ rule compare_models:
         roc="<results>/{study}/tables/roc.csv",
         confusion="<results>/{study}/tables/confusion.csv",
         predictions="<results>/{study}/tables/predictions.csv",
+        mistakes="<results>/{study}/tables/mistakes.csv",
     log:
         "<results>/{study}/logs/compare_models.log",
     benchmark:
@@ -122,69 +123,3 @@ rule compare_models:
         job=job("compare_models", "metric", models=models, is_calibrated=is_calibrated),
     script:
         "../scripts/compare_models.py"
-
-
-rule draw_classifiers:
-    input:
-        samples=rules.load_samples.output.samples,
-        test_samples=rules.load_test_samples.output.samples,
-        tested=TEST_DECISIONS,
-        models=each(MODEL, model=models),
-        outcomes=each(OUTCOME, model=models),
-        vectors=each(VECTORS, feature=used_features, shard=shards),
-        metrics=METRICS,
-    output:
-        figures=figures("classifiers", "Classifiers"),
-    log:
-        "<results>/{study}/logs/draw_classifiers.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_classifiers.tsv"
-    wildcard_constraints:
-        study=studies("classify"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=minutes(5),
-    params:
-        job=job("draw_classifiers", "metric", models=models, features=used_features),
-    script:
-        "../scripts/draw_classifiers.py"
-
-
-rule draw_comparison:
-    input:
-        samples=each(rules.load_samples.output.samples, when=is_trained),
-        test_samples=rules.load_test_samples.output.samples,
-        tested=TEST_DECISIONS,
-        outcomes=each(OUTCOME, model=models, when=is_trained),
-        classes=rules.compare_models.output.classes,
-        suspects=rules.compare_models.output.suspects,
-        roc=rules.compare_models.output.roc,
-        confusion=rules.compare_models.output.confusion,
-        predictions=rules.compare_models.output.predictions,
-    output:
-        figures=figures("comparison", "ROC curves and mistakes"),
-    log:
-        "<results>/{study}/logs/draw_comparison.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_comparison.tsv"
-    wildcard_constraints:
-        study=studies("classify"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(800),
-        runtime=minutes(5),
-    params:
-        job=job(
-            "draw_comparison",
-            "metric",
-            "roc_convention",
-            models=models,
-            is_calibrated=is_calibrated,
-        ),
-    script:
-        "../scripts/draw_comparison.py"

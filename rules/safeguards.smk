@@ -44,9 +44,9 @@ def refresh_front_page(run):
 
     page, mark = (Path(fill_results(path)) for path in (FRONT_PAGE, FRONT_PAGE_COMPLETE))
     if not run.made(page) and run.may_replace(page):
-        folders = map(fill_results, each(sections, study=STUDIES)({}))
+        cards = map(fill_results, each(CARD, study=STUDIES)({}))
         with run.writing(page):
-            write_front_page(page, HEADINGS, folders)
+            write_front_page(page, HEADINGS, cards)
         mark.unlink(missing_ok=True)
 
 

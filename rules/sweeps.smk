@@ -41,31 +41,3 @@ rule sweep_settings:
         ),
     script:
         "../scripts/sweep_settings.py"
-
-
-rule draw_sweeps:
-    input:
-        samples=rules.load_samples.output.samples,
-        test_samples=rules.load_test_samples.output.samples,
-        sweeps=each(SWEEP, model=swept_models),
-        tested=TEST_SWEEPS,
-        metrics=METRICS,
-    output:
-        figures=figures("sweeps", "Sweeps"),
-        table=SWEEPS,
-    log:
-        "<results>/{study}/logs/draw_sweeps.log",
-    benchmark:
-        "<results>/{study}/benchmarks/draw_sweeps.tsv"
-    wildcard_constraints:
-        study=studies("classify"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(500),
-        runtime=minutes(5),
-    params:
-        job=job("draw_sweeps", swept=swept_models, level_lines=lambda w: plan(w).level_lines),
-    script:
-        "../scripts/draw_sweeps.py"

@@ -45,7 +45,12 @@ predictions = {
     "score": winning_values(decisions),
     "probability": probability(winning_values(decisions)) if comparison.is_calibrated else None,
 }
-write_table(DataFrame(predictions).round(4), snakemake.output.predictions)
+table = DataFrame(predictions).round(4)
+write_table(table, snakemake.output.predictions)
+mistakes = table[table["truth"] != table["label"]]
+write_table(
+    mistakes.sort_values("score", ascending=False, kind="stable"), snakemake.output.mistakes
+)
 
 suspects = DataFrame(comparison.suspects(), columns=Suspect._fields)
 sources = [Samples.load(folder).sources[suspects.row.tolist()] for folder in files.samples]

@@ -10,7 +10,7 @@ from hoglab.data.tables import write_table
 from hoglab.datasets.samples import Samples
 from hoglab.datasets.shards import shards_by_feature
 from hoglab.model_file import load
-from hoglab.reporting.pca import describe_variance, show_axes, show_clouds
+from hoglab.reporting.classify.pca import describe_variance, show_axes, show_clouds
 from hoglab.reporting.section import Section
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from hoglab.data.tables import write_table
 from hoglab.datasets.audit import Audit
 from hoglab.datasets.stored_photos import load_sets, load_training
 from hoglab.reporting.audit import show_checks
-from hoglab.reporting.photos import show_photos
+from hoglab.reporting.detect.photos import show_photos
 from hoglab.reporting.section import Section
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from hoglab.datasets.audit import Audit
 from hoglab.datasets.folds import Folds
 from hoglab.datasets.samples import Samples
 from hoglab.reporting.audit import show_checks
-from hoglab.reporting.samples import describe_samples, sample_columns
+from hoglab.reporting.classify.samples import describe_samples, sample_columns
 from hoglab.reporting.section import Section
 
 if TYPE_CHECKING:

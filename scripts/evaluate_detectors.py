@@ -9,7 +9,7 @@ import pandas as pd
 from _job import start
 from hoglab.data.tables import write_table
 from hoglab.datasets.stored_photos import load_sets
-from hoglab.evaluation.detectors import BACKGROUND, Evaluation, Row
+from hoglab.evaluation.detectors import BACKGROUND, MISTAKE_COLUMNS, Evaluation, Row
 from hoglab.evaluation.matching import Protocol
 from hoglab.evaluation.scans import Choice
 from hoglab.inference.exporting import export_detections
@@ -26,7 +26,7 @@ scans |= choice.load_detections(files.test_scans, tests)
 
 Path(output.detections).mkdir(parents=True, exist_ok=True)
 tables: dict[str, list[Row]] = defaultdict(list)
-confusion, names = [], [*choice.classes, BACKGROUND]
+confusion, mistakes, names = [], [], [*choice.classes, BACKGROUND]
 for split, labelled in (validation | tests).items():
     photos, classes = labelled.photos, labelled.classes
     evaluations = {
@@ -40,6 +40,8 @@ for split, labelled in (validation | tests).items():
         tables["classes"] += [key | row for row in evaluation.class_rows()]
         tables["curves"] += [{"split": split} | key | row for row in evaluation.curve_rows()]
     confusion += [[split, name, *row] for name, row in zip(names, best.confusion(), strict=True)]
+    if split in (tests or validation):
+        mistakes += [[split, *row] for row in best.mistake_rows()]
     if split in tests:
         export_detections(f"{output.detections}/{split}", labelled, best.detections)
         if labelled.is_sequence:
@@ -48,5 +50,6 @@ for split, labelled in (validation | tests).items():
 for name in ("metrics", "classes", "curves"):
     write_table(pd.DataFrame(tables[name]).round(6), output[name])
 write_table(pd.DataFrame(confusion, columns=["split", "true class", *names]), output.confusion)
+write_table(pd.DataFrame(mistakes, columns=["split", *MISTAKE_COLUMNS]), output.mistakes)
 columns = ["split", "remedy", "hits", "false_alarms", "misses"]
 write_table(pd.DataFrame(tables["remedies"], columns=columns), output.remedies)

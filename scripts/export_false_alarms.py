@@ -32,7 +32,7 @@ mistakes = worst_false_alarms(found, validation.photos, protocol, COUNT)
 
 (folder / "crops").mkdir(parents=True, exist_ok=True)
 rows = []
-for number, crop in enumerate(cut_out(mistakes, 1, LONGEST_SIDE)):
+for number, crop in enumerate(cut_out(mistakes, LONGEST_SIDE)):
     photo, box, score, label = mistakes[number]
     name = derived_name(number, photo.path)
     write_image(folder / "crops" / name, crop)

@@ -10,8 +10,8 @@ from hoglab.data.proposals import find_images, read_proposals
 from hoglab.inference.footage import annotate_footage
 from hoglab.inference.proposals import detect_among, vector_width
 from hoglab.model_file import load
-from hoglab.reporting.footage import show_footage
 from hoglab.reporting.section import Section
+from hoglab.reporting.unlabelled import show_footage
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -28,7 +28,7 @@ annotate_footage(
     snakemake.output,
 )
 
-section = Section("Detection on region proposals", snakemake.output.figures)
+section = Section("Region proposals", snakemake.output.figures)
 section.text(
     f"The study's best model scored {sum(len(frame.boxes) for frame in frames):,} proposals. "
     f"Those with a decision value of at least {threshold:g} were kept, and overlaps suppressed."

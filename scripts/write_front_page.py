@@ -1,4 +1,4 @@
-"""The front page: each study's headlines."""
+"""The front page: each study's result and a picture."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,5 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 job = start(snakemake)
-write_front_page(snakemake.output.page, job["headings"], snakemake.input.sections)
+write_front_page(snakemake.output.page, job["headings"], snakemake.input.cards)
 Path(snakemake.output.complete).touch()

@@ -23,19 +23,12 @@ slurm-init-seconds-before-status-checks: 10
 # Every rule that reads their outputs is in the group too, or the group would wait for itself.
 groups:
   - compare_models=report
-  - draw_classifiers=report
-  - draw_comparison=report
-  - draw_detectors=report
   - draw_features=report
-  - draw_footage=report
-  - draw_labels=report
-  - draw_mistakes=report
   - draw_photos=report
   - draw_samples=report
-  - draw_scorers=report
-  - draw_sweeps=report
   - evaluate_detectors=report
   - export_false_alarms=report
   - score_proposals=report
   - score_tests=report
-  - write_report=report
+  - write_classify_report=report
+  - write_detect_report=report

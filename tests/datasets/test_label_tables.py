@@ -39,14 +39,10 @@ def by_file(*parts):
     }
 
 
-def findings(audit, folder):
-    sections = [Section(name, folder / "figures" / name) for name in ("samples", "classifiers")]
-    sections[0].finding("An earlier remark.")
-    show_checks(sections[0], audit, folder / "left-out.csv")
-    sections[1].finding("The best model.", headline=True)
-    for section in sections:
-        section.save()
-    return [one["text"] for one in read_study({}, [s.folder for s in sections])["findings"]]
+def checks(audit, folder):
+    section = Section("Samples", folder / "figures" / "samples")
+    show_checks(section, audit, folder / "left-out.csv")
+    return section
 
 
 def test_a_table_gives_labels_and_keeps_each_group_in_one_fold(folder):
@@ -104,17 +100,14 @@ def test_a_group_cut_by_the_users_splits_is_reported_first(folder):
     write_table(folder / "labels.csv", "file,label,group", ROWS[:38])
     write_table(folder / "test.csv", "file,label,group", ROWS[38:])
     audit = load_samples(folder, train=SOURCE, test=SOURCE | {"labels": "test.csv"})[2]
-    first, *others = findings(audit, folder)
-    assert "cut 1 of your groups: 'P9', for one, is in train and test" in first
-    assert others == ["The best model.", "An earlier remark."]  # Sharing a folder loses nothing.
+    (finding,) = checks(audit, folder).findings  # Sharing a folder leaves nothing out.
+    assert "cut 1 of your groups: 'P9', for one, is in train and test" in finding["text"]
+    assert finding["warning"]
 
 
 def test_the_report_claims_only_the_checks_that_were_made(folder):
     def text(**keys):
-        findings(load_samples(folder, train=SOURCE, **keys)[2], folder)
-        return json.loads((folder / "figures/samples/section.json").read_text())["blocks"][0][
-            "text"
-        ]
+        return checks(load_samples(folder, train=SOURCE, **keys)[2], folder).blocks[0]["text"]
 
     assert "In the 48 under 48 px, turned or cropped copies may be missed" in text()
     assert text(near_duplicates=None) == "Samples were checked for identical copies only."

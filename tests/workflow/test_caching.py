@@ -91,9 +91,9 @@ def test_spelling_out_a_default_changes_nothing(jobs):
 
 
 def test_editing_a_plot_module_retrains_nothing(folder, jobs):
-    with edited(folder / "workflow/scripts/hoglab/reporting/roc.py"):
+    with edited(folder / "workflow/scripts/hoglab/reporting/classify/curves.py"):
         rules = {job.split("/")[1] for job in jobs()}
-    assert rules == {"draw_comparison", "write_report"}
+    assert rules == {"write_classify_report"}
 
 
 def test_editing_the_hog_code_rebuilds_only_what_uses_hog(folder, jobs):
@@ -124,7 +124,7 @@ def test_editing_test_data_trains_sweeps_and_chooses_nothing(folder, jobs):
         planned = {job for job in jobs() if "draw" not in job}
     assert planned == {
         *("two/load_test_samples", "two/extract_features/test/intensity/0", "two/score_tests"),
-        *("two/compare_models", "two/write_report"),
+        *("two/compare_models", "two/write_classify_report"),
     }
 
 

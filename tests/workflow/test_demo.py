@@ -1,12 +1,16 @@
 """The demo, run whole: every stage, with numbers that must hold."""
 
+import json
 import re
+from itertools import product
 from pathlib import Path
 from urllib.parse import unquote
 
 import pandas as pd
 import pytest
 import yaml
+
+from browser import open_browser
 
 pytestmark = pytest.mark.xdist_group("demo")
 
@@ -45,14 +49,53 @@ def test_each_study_learns_something(results):
     assert figures(results, "demo-walkers", "ap").min() > 0.5
 
 
-@pytest.mark.parametrize("study", [study["name"] for study in STUDIES])
-def test_a_page_says_that_it_is_a_demo_and_links_only_to_its_own_files(results, study):
-    page = (results / study / "report.html").read_text()
-    assert 'class="demo"' in page
-    links = re.findall(r'(?:href|src)="([^"#]+)"', page)
-    missing = [link for link in links if not (results / study / unquote(link)).is_file()]
-    assert missing == ["data:,"]
-    assert f'href="{study}/report.html"' in (results / "report.html").read_text()
+def pages_of(results):
+    return sorted(results.rglob("*.html"))
+
+
+def test_links_lead_to_files_beside_the_page_and_to_anchors_in_them(results):
+    anchors = {page: set(re.findall(' id="(.*?)"', page.read_text())) for page in pages_of(results)}
+    for page in anchors:
+        for link in set(re.findall('(?:href|src)="(.*?)"', page.read_text())) - {"data:,"}:
+            file, _, anchor = link.partition("#")
+            target = (page.parent / unquote(file)).resolve() if file else page
+            assert target.is_file() and (not anchor or anchor in anchors[target]), (page, link)
+
+
+def test_the_front_page_has_one_notice_and_a_picture_of_each_study(results):
+    front = (results / "report.html").read_text()
+    assert front.count("notice demo") == 1
+    for study, card in zip(STUDIES, front.split("<article>")[1:], strict=True):
+        assert f'href="{study["name"]}/report.html"' in card and "<image" in card
+        assert "notice demo" in (results / study["name"] / "report.html").read_text()
+    assert "makes 1 detection in 1 of 1 frame" in front
+
+
+def test_every_mistake_is_listed_and_opens_as_its_photo(results):
+    folder = results / "demo-walkers"
+    mistakes, classes = (pd.read_csv(folder / f"tables/{n}.csv") for n in ("mistakes", "classes"))
+    chosen = json.loads((folder / "work/summary.json").read_text())[0]["Model"]
+    counts = classes[(classes.model == chosen) & (classes.split == "test")].sum(numeric_only=True)
+    expected = {"false alarm": counts.false_alarms, "miss": counts.objects - counts.hits}
+    page = (folder / "mistakes/index.html").read_text()
+    for kind, count in expected.items():
+        assert (mistakes.mistake == kind).sum() == count
+        assert page.count(f'class="layer {kind.replace(" ", "-")}"') == count
+    assert all(image in page for image in mistakes.image)
+
+    folder = results / "demo-textures"
+    answers, mistakes = (pd.read_csv(folder / f"tables/{n}.csv") for n in ("predictions", "mistakes"))
+    assert sorted(mistakes.image) == sorted(answers.image[answers.truth != answers.label])
+    assert all(image in (folder / "mistakes/index.html").read_text() for image in mistakes.image)
+
+
+def test_the_pages_work_in_a_browser_on_a_desktop_and_a_phone(results, tmp_path):
+    faults = (Path(__file__).parents[1] / "reporting" / "page_faults.js").read_text()
+    with open_browser(tmp_path) as browser:
+        for page, width in product(pages_of(results), (1100, 390)):
+            browser.open(page, width)
+            assert browser.evaluate(faults) == [], (page, width)
+    assert "<video" in (results / "demo-walkers/report.html").read_text()
 
 
 def test_a_second_run_does_nothing(results, run_workflow):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -70,11 +71,35 @@ def test_a_run_is_brief_and_a_rerun_says_why(tmp_path):
     assert any(line.startswith("Training") for line in lines)
     assert lines[-1] == f"The report is at {tmp_path / 'results/report.html'}"
     assert "All is up to date." in run()[1]
+    assert lines[-4].split() == ["Study", "Set", "Model", "Result", "Precision", "Recall"]
+    assert lines[-3].split()[:3] == ["s", "test", "tiny/knn"] and len(lines[-3]) <= 100
 
     Path("spare.png").rename("photos/down/0.png")
     write_study(classifiers={"knn": {"k": 3}})
     reason = "s runs again: `classifiers.knn.k` changed from 1 to 3; 1 photo was added to photos."
     assert reason in run("data")[1]
+
+
+def test_a_rerun_shows_the_previous_figure_on_the_shared_samples(tmp_path):
+    def errors():
+        table = pd.read_csv("results/s/tables/predictions.csv").set_index("image")
+        return table.truth != table.label
+
+    write_stripes(tmp_path / "photos", count=12)
+    write_stripes(tmp_path / "later", count=10, seed=1)
+    Path("later/down/0.png").rename("spare.png")
+    write_study(classifiers={"knn": {"k": 1}}, test="later", metric="error")
+    assert run()[0] == 0
+    before = errors()
+    Path("spare.png").rename("later/down/0.png")
+    Path("later/across/0.png").unlink()
+    write_study(classifiers=["bayes"], test="later", metric="error")
+    lines, now = run()[1], errors()
+    shared = before.index.intersection(now.index)
+    change = f"was {before[shared].mean():.1%}, now {now[shared].mean():.1%}"
+    assert f"error {now.mean():.1%}" in lines[-4]
+    assert "18 in both runs" in lines[-3] and change in lines[-3]
+    assert f"delivered tiny/knn: the error {change}" in Path("results/s/report.html").read_text()
 
 
 def test_an_error_comes_last_with_its_remedy_and_its_log(tmp_path):

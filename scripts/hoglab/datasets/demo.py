@@ -38,8 +38,7 @@ def generate(folder: Path) -> None:
     for index, patch in enumerate(np.load(_bundled("lfw_subset.npy"))):
         name = "face" if index < 100 else "non-face"
         _write(folder / "faces" / name / f"{index}.png", (255 * patch).astype(np.uint8))
-    for name in ("astronaut.png", "camera.png"):
-        _write(folder / "photos" / name, read_image(_bundled(name)))
+    _write(folder / "photos" / "astronaut.png", read_image(_bundled("astronaut.png")))
 
 
 def write_walkers(folder: Path, split: str, count: int, rng: np.random.Generator) -> None:

@@ -17,12 +17,14 @@ from hoglab.detection.tracking import try_filters
 from hoglab.evaluation import detection_metrics as metrics
 from hoglab.evaluation.detection_metrics import Curve
 from hoglab.evaluation.matching import Protocol, match, rank, split_by_outcome
+from hoglab.evaluation.mistakes import mistakes_at_threshold
 from hoglab.evaluation.scans import Scans
 
 Row = dict[str, Any]
 
 MIN_GROUPS = 5
 """Resampling fewer would give an interval that is far too narrow."""
+MISTAKE_COLUMNS = ["image", "mistake", "label", "x", "y", "width", "height", "score"]
 BACKGROUND = "(background)"
 """In a confusion matrix: what a false alarm really is, and what a miss was taken for."""
 
@@ -138,6 +140,14 @@ class Evaluation:
             np.add.at(counts, (truth[taken], labels_of(wrong)), 1)
             np.add.at(counts[:, background], np.delete(truth[:-1], taken[taken >= 0]), 1)
         return counts
+
+    def mistake_rows(self) -> Iterator[list[Any]]:
+        """With the `MISTAKE_COLUMNS`. A miss has the score that fell short, if it got any."""
+        scanned = self.detections, self.photos, self.protocol, self.postprocessor
+        for kind, mistakes in mistakes_at_threshold(*scanned).items():
+            for photo, box, score, label in mistakes:
+                shown = round(score, 4) if np.isfinite(score) else None
+                yield [str(photo.path), kind, self.classes[label], *box.round(1), shown]
 
     def filter_rows(self) -> Iterator[Row]:
         """What confirmation and the band for feet do, if the photos are a sequence's frames."""

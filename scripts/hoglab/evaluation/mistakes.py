@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.data.boxes import around, centres, labels_of, overlaps
+from hoglab.data.boxes import labels_of, overlaps
 from hoglab.data.crops import cut_window
 from hoglab.data.photos import Photo
+from hoglab.detection.postprocessing import Postprocessor
 from hoglab.evaluation.matching import Protocol, match, split_by_outcome
 from hoglab.parallel import ordered_map
 
@@ -23,7 +24,7 @@ class Mistake(NamedTuple):
 
 
 def worst_false_alarms(
-    detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol, count: int
+    detections: Sequence[Boxes], photos: Sequence[Photo], protocol: Protocol, count: int | None
 ) -> list[Mistake]:
     """The highest-scoring ones, whatever the threshold. Each photo's detections are best first."""
     mistakes = [
@@ -53,13 +54,27 @@ def worst_misses(
         scores = np.full(len(photo.boxes), -np.inf)
         scores[outcomes[outcomes >= 0]] = found[outcomes >= 0, 4]
         for box, score, label in zip(photo.boxes, scores, photo.labels, strict=True):
-            if score < thresholds[label]:
+            if score < np.take(thresholds, label, mode="clip") or score == -np.inf:
                 mistakes.append(Mistake(photo, box, score, label))
     return sorted(mistakes, key=lambda mistake: (mistake.score, -mistake.box[3]))
 
 
-def cut_out(mistakes: Sequence[Mistake], growth: float, longest_side: int) -> list[Image]:
-    """Each one's box, enlarged `growth` times. Each photo is decoded once."""
+def mistakes_at_threshold(
+    detections: Sequence[Boxes],
+    photos: Sequence[Photo],
+    protocol: Protocol,
+    postprocessor: Postprocessor,
+) -> dict[str, list[Mistake]]:
+    """Every `false alarm` and every `miss` at the default thresholds, worst first."""
+    reported = list(map(postprocessor.above_threshold, detections))
+    return {
+        "false alarm": worst_false_alarms(reported, photos, protocol, None),
+        "miss": worst_misses(detections, photos, protocol, postprocessor.thresholds),
+    }
+
+
+def cut_out(mistakes: Sequence[Mistake], longest_side: int) -> list[Image]:
+    """Each one's box. Each photo is decoded once."""
     by_photo = defaultdict(list)
     for index, mistake in enumerate(mistakes):
         by_photo[mistake.photo.path].append(index)
@@ -67,7 +82,6 @@ def cut_out(mistakes: Sequence[Mistake], growth: float, longest_side: int) -> li
     def from_photo(indices: list[int]) -> list[tuple[int, Image]]:
         image = mistakes[indices[0]].photo.read()
         boxes = np.array([mistakes[index].box for index in indices])
-        boxes = around(centres(boxes), boxes[:, 2:] * growth)
         shrink = np.minimum(longest_side / boxes[:, 2:].max(axis=1, keepdims=True), 1)
         sizes = np.ceil(boxes[:, 2:] * shrink).astype(int).tolist()
         parts = zip(indices, boxes, sizes, strict=True)

@@ -26,6 +26,7 @@ def show_checks(section: Section, audit: Audit, left_out_table: str) -> None:
     _list_cut_groups(section, audit.items)
     for note in audit.notes:
         section.finding(note)
+        section.text(note)
     section.text(_what_was_checked(audit))
     section.text(_describe_groups(audit.items))
     if audit.pixel_range:
@@ -84,23 +85,22 @@ def _list_cut_groups(section: Section, items: list[Item]) -> None:
             {"Group": members[0].given_group, "Sets": listed(item.split for item in members)}
             for members in cut.values()
         ]
+        caption = f"Groups that are in several sets: {len(rows[:MAX_LISTED])} of {len(rows):,}."
         section.finding(
             f"Your own splits cut {len(cut):,} of your groups: '{rows[0]['Group']}', for one, is "
             f"in {rows[0]['Sets']}. That may flatter the models. Keep each group in one set.",
-            headline=True,
+            section.table(rows[:MAX_LISTED], caption),
+            warning=True,
         )
-        caption = f"Groups that are in several sets: {len(rows[:MAX_LISTED])} of {len(rows):,}."
-        section.table(rows[:MAX_LISTED], caption)
 
 
 def _list_contradictions(section: Section, items: list[Item]) -> None:
     labelled = (item for item in items if not item.has_boxes)
     if clashes := _differing(labelled, lambda item: item.digest, lambda item: str(item.classes)):
-        section.finding(f"Samples that are filed under more than one class: {len(clashes)}.")
         rows = [{"Files": listed(_short(item.source) for item in one)} for one in clashes.values()]
-        section.table(
-            rows[:MAX_LISTED], "Identical samples in different classes. Keep one of each."
-        )
+        caption = "Identical samples in different classes. Keep one of each."
+        evidence = section.table(rows[:MAX_LISTED], caption)
+        section.finding(f"Samples filed under more than one class: {len(clashes)}.", evidence)
 
 
 def _differing(
@@ -123,10 +123,11 @@ def _list_left_out(section: Section, left_out: LeftOut, table: str) -> None:
         by_kind[kind].append({"File": _short(file), "Reason": reason})
     commonest = sorted(by_kind, key=lambda kind: -len(by_kind[kind]))
     reasons = "; ".join(f"{kind} ({len(by_kind[kind]):,})" for kind in commonest[:4])
-    section.finding(f"Files or boxes left out: {len(left_out):,}. The main reasons: {reasons}.")
     in_turn = chain.from_iterable(zip_longest(*by_kind.values()))
     rows = list(filter(None, in_turn))[:MAX_LISTED]
-    section.table(rows, f"What was left out, and why: {len(rows)} of {len(left_out):,}.", table)
+    caption = f"What was left out, and why: {len(rows)} of {len(left_out):,}."
+    sentence = f"Files or boxes left out: {len(left_out):,}. The main reasons: {reasons}."
+    section.finding(sentence, section.table(rows, caption, table))
 
 
 def _short(file: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.metadata import distribution
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from PIL import Image as Pillow
@@ -10,9 +11,22 @@ from PIL import ImageDraw, ImageFont
 from hoglab.arrays import Array, Image
 
 SHEET_WIDTH = 1000
-GAP = 6
+GAP = 8
 LINE_HEIGHT = 14
 BLUE, WHITE, RED = (33, 102, 172), (247, 247, 247), (178, 24, 43)
+
+Item = TypeVar("Item")
+Place = tuple[int, int, int, int]
+"""Left, top, width and height on a sheet."""
+
+
+class Tile(NamedTuple):
+    image: Image
+    label: str = ""
+    group: str = ""
+    """On the page, each run of tiles with the same group has it as a heading."""
+    link: str = ""
+    """The address that it opens."""
 
 
 def signed_colours(values: Array) -> Image:
@@ -33,37 +47,31 @@ def as_tile(values: Array, signed: bool = False) -> Image:
     return ((values - values.min()) * (255 / (np.ptp(values) or 1))).astype(np.uint8)
 
 
-def draw_sheet(
-    tiles: Sequence[Image | None],
-    labels: Sequence[str] = (),
-    columns: int | None = None,
-    side: int = 110,
-) -> Image:
-    """Tiles in rows, each fitted to `side` px with its label below. None leaves a place empty."""
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """Up to `count` of the items, evenly spaced."""
+    return [items[int(at)] for at in np.linspace(0, len(items) - 1, min(count, len(items)))]
+
+
+def draw_sheet(tiles: Sequence[Tile], side: int) -> tuple[Pillow.Image, list[Place]]:
+    """Tiles in rows, each fitted to `side` px with its label below, and where each one lies."""
     font = ImageFont.truetype(_font_file(), 11)
-    fitted = [None if tile is None else _fitted(tile, side) for tile in tiles]
-    lines = [line for label in labels for line in label.split("\n")]
-    label_width = min(max((font.getlength(line) for line in lines), default=0), max(side, 110))
-    label_height = LINE_HEIGHT * max((label.count("\n") + 1 for label in labels), default=0)
-    tile_width = int(max([label_width, 1, *(tile.width for tile in fitted if tile)]))
-    tile_height = max([1, *(tile.height for tile in fitted if tile)])
-    step_x, step_y = tile_width + GAP, tile_height + label_height + GAP
-    columns = columns or max(1, min(len(tiles), SHEET_WIDTH // step_x))
-    rows = max(1, -(-len(tiles) // columns))
-    sheet = Pillow.new("RGB", (columns * step_x, rows * step_y), "white")
-    pen = ImageDraw.Draw(sheet)
-    for index, tile in enumerate(fitted):
-        left, top = index % columns * step_x, index // columns * step_y
-        if tile:
-            sheet.paste(
-                tile, (left + (tile_width - tile.width) // 2, top + tile_height - tile.height)
-            )
-        for row, line in enumerate(labels[index].split("\n") if labels else []):
-            while font.getlength(line) > tile_width + 2 and len(line) > 2:
+    fitted = [_fitted(tile.image, side) for tile in tiles]
+    labels = [(tile.label or tile.group).splitlines() for tile in tiles]
+    width = max(side if any(labels) else 1, *(image.width for image in fitted))
+    height = max(image.height for image in fitted)
+    step_x, step_y = width + GAP, height + LINE_HEIGHT * max(map(len, labels)) + GAP
+    columns = max(1, min(len(tiles), SHEET_WIDTH // step_x))
+    sheet = Pillow.new("RGB", (columns * step_x, -(-len(tiles) // columns) * step_y), "white")
+    pen, places = ImageDraw.Draw(sheet), []
+    for index, (image, lines) in enumerate(zip(fitted, labels, strict=True)):
+        left, bottom = index % columns * step_x, index // columns * step_y + height
+        sheet.paste(image, (left, bottom - image.height))
+        places.append((left, bottom - image.height, *image.size))
+        for row, line in enumerate(lines):
+            while font.getlength(line) > width + 2 and len(line) > 2:
                 line = line[:-2] + "…"
-            place = (left + tile_width / 2, top + tile_height + 1 + row * LINE_HEIGHT)
-            pen.text(place, line, "#222222", font, anchor="ma")
-    return np.asarray(sheet)
+            pen.text((left, bottom + 3 + row * LINE_HEIGHT), line, "#222222", font)
+    return sheet, places
 
 
 def _fitted(tile: Image, side: int) -> Pillow.Image:

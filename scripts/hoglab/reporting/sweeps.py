@@ -7,38 +7,55 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hoglab.datasets.folds import Folds
+from hoglab.evaluation.comparison import Comparison
 from hoglab.evaluation.outcome import higher_is_better
 from hoglab.evaluation.sweeps import COMBINED
+from hoglab.reporting.charts import SPLIT_COLOURS, log_x, new_chart
 from hoglab.reporting.section import Section
-from hoglab.reporting.style import SPLIT_COLOURS, log_x, panels
-from hoglab.reporting.wording import METRIC_NAMES, figure_of, listed
+from hoglab.reporting.wording import METRIC_NAMES, capitalised, figure_of, listed, settings_text
 
 LevelLines = dict[str, tuple[str, dict[str, float]]]
 """For a swept model: another model's name, and its figure on each split."""
 
+SWEEP_COLUMNS = ["model", "setting", "point", "split", "metric", "value", "problem"]
 CAPACITY = ("C", "K", "pca", "gamma")
 """Settings that fit the training data more tightly as they grow."""
 COMBINED_LABEL = "best values combined"
 
 
-def read_sweeps(models: list[str], files: list[str], tested: str) -> pd.DataFrame:
+def read_sweeps(models: list[str], files: list[str], tested: str, folds: Folds) -> pd.DataFrame:
     """The tables that `Sweep` wrote, and that of their points on the test set, as one."""
     options: dict[str, Any] = {"dtype": {"point": str}, "keep_default_na": False, "na_values": ""}
     tables = [pd.read_csv(file, **options) for file in files]
     swept = pd.concat(tables, keys=models, names=["model"]).reset_index("model")
     both = pd.concat([swept, pd.read_csv(tested, **options)], ignore_index=True)
+    if "test" not in folds.splits().values():
+        both = both[both.split != "test"]
     point = both.groupby(["model", "setting", "point"], sort=False).ngroup()
     return both.iloc[np.argsort(point, kind="stable")]
+
+
+def level_lines(comparison: Comparison, others: dict[str, str]) -> LevelLines:
+    """`others` names, for some swept models, another whose figures are drawn across the sweep."""
+
+    def figures(model: str) -> dict[str, float]:
+        splits, metric = comparison.folds.splits(), comparison.metric
+        measured = {name: comparison.metrics(model, split) for name, split in splits.items()}
+        return {name: metrics[metric] for name, metrics in measured.items() if metric in metrics}
+
+    return {model: (other.partition("/")[2], figures(other)) for model, other in others.items()}
 
 
 def show_sweeps(
     section: Section,
     sweeps: pd.DataFrame,
     table: str | Path,
+    configured: dict[str, dict[str, Any]],
     levels: LevelLines | None = None,
     names: dict[str, str] | None = None,
 ) -> None:
-    """`names` are what the user calls the splits."""
+    """`configured` has each model's main settings, and `names` the user's name for each split."""
     names = names or {split: split for split in SPLIT_COLOURS}
     impossible = sweeps[sweeps.problem.notna()]
     combined = sweeps[sweeps.value.notna() & (sweeps.setting == COMBINED)]
@@ -46,33 +63,32 @@ def show_sweeps(
     rows = []
     for setting, of_setting in sweeps.groupby("setting", sort=False):
         metric = of_setting.metric.iloc[0]
-        by_model = of_setting.groupby("model", sort=False)
-        figure, all_axes = panels(len(by_model), size=(5.5 if len(by_model) == 1 else 3.4, 3))
-        overfitting = []
-        for axes, (model, points) in zip(all_axes, by_model, strict=True):
+        charts, overfitting = [], []
+        for model, points in of_setting.groupby("model", sort=False):
+            others = {key: value for key, value in configured[model].items() if key != setting}
+            charts.append(axes := new_chart(setting, title=f"{model}\n{settings_text(others)}"))
             curves = _curves(points)
             as_tried = curves.loc[points.point.map(_label).unique()]  # The earlier wins a tie.
             best = higher_is_better(metric, as_tried).idxmax()
             x = _place_points(axes, curves.index)
             _draw_curves(axes, x, curves, best, metric, (levels or {}).get(model), names)
             _draw_combined(axes, x, setting, combined[combined.model == model])
-            axes.set(title=model, xlabel=setting)
             rows.append(
                 {"Model": model, "Setting": setting} | _best_cells(curves, best, metric, names)
             )
             if setting in CAPACITY and _overfits(curves, best["validation"], metric):
                 overfitting.append(f"{best['validation']} for {model}")
-        lines = {line.get_label(): line for axes in all_axes for line in axes.lines}
-        named = {label: line for label, line in lines.items() if not label.startswith("_")}
-        figure.legend(named.values(), named, loc="outside upper center", ncols=5)
-        caption = f"{setting} swept, with all else as configured. Rings mark each curve's best."
-        if COMBINED_LABEL in named:
+        caption = (
+            f"{setting} swept, with the other settings as titled. Rings mark each curve's best."
+        )
+        if any(line.get_label() == COMBINED_LABEL for axes in charts for line in axes.lines):
             caption += " Stars mark the best values of several settings together, which won."
-        section.figure(f"sweep-{setting}", figure, caption, table)
+        evidence = section.charts(f"sweep-{setting}", charts, caption, table)
         if overfitting:
             section.finding(
                 f"Overfitting begins past {setting} = {listed(overfitting)}: from there, "
-                "validation gets worse while training does not."
+                "validation gets worse while training does not.",
+                evidence,
             )
     rows += [_combined_row(model, own, names) for model, own in combined.groupby("model")]
     caption = (
@@ -131,7 +147,7 @@ def _draw_curves(
         if level and names[split] in level[1]:
             label = f"{level[0]}, {names[split]}"
             axes.axhline(scale * level[1][names[split]], color=colour, linestyle="--", label=label)
-    axes.set_ylabel(METRIC_NAMES[metric] + ("" if metric == "auc" else " (%)"))
+    axes.set_ylabel(capitalised(METRIC_NAMES[metric]) + ("" if metric == "auc" else " (%)"))
 
 
 def _draw_combined(axes: Any, x: pd.Series, setting: str, combined: pd.DataFrame) -> None:

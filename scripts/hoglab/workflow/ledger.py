@@ -16,6 +16,8 @@ from typing import Any
 from hoglab.data.files import write_whole
 
 LEDGER = ".written"
+LAST_ANSWERS = f"{LEDGER}/.answers.npz"
+"""For the next run to compare with. It is no job's output, as Snakemake deletes those first."""
 UNFINISHED = "unfinished"
 """In place of a digest, for an output of a job that was killed: all of it is that job's."""
 DIGESTED_BYTES = 16 * 2**20

@@ -1,0 +1,176 @@
+"""How a page opens: the model as delivered, and what every model costs. Also the run's summary."""
+
+import json
+import math
+import os
+import shlex
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hoglab.component import Component
+from hoglab.evaluation.costs import Cost
+from hoglab.evaluation.previous_run import Change
+from hoglab.reporting.charts import COLOURS, log_x, new_chart
+from hoglab.reporting.pages import vocabulary
+from hoglab.reporting.section import Section
+from hoglab.reporting.wording import capitalised, counted, figure_of, shortened
+
+MEASURED = "CPU time on one thread of the machine that wrote this page, from pixels to answer"
+
+
+@dataclass
+class Result:
+    """The delivered model on one set."""
+
+    name: str
+    extent: str
+    """As `72 photos`."""
+    metric: str
+    metric_name: str
+    value: float | None
+    precision: float | None
+    recall: float | None
+    details: dict[str, str]
+    """Further figures, by name."""
+    change: Change | None = None
+
+    @property
+    def main_figure(self) -> str:
+        return f"{self.metric_name} {figure_of(self.metric, self.value)}"
+
+    @property
+    def sentence(self) -> str:
+        return f"On {self.name}: {self.main_figure}."
+
+    @property
+    def rates(self) -> dict[str, str]:
+        return {"Precision": figure_of("", self.precision), "Recall": figure_of("", self.recall)}
+
+    def worded_change(self, change: Change) -> str:
+        before, now = (figure_of(self.metric, value) for value in (change.before, change.now))
+        return f"was {before}, now {now}"
+
+
+def kind_in_words(component: Component) -> str:
+    family, kind = component.family_and_kind()
+    return vocabulary()["kinds"][family].get(kind, f"the class {kind}")
+
+
+def show_results(section: Section, results: Sequence[Result], noun: str) -> None:
+    """`noun` is what a set consists of."""
+    for result in results:
+        main = {capitalised(result.metric_name): figure_of(result.metric, result.value)}
+        section.facts(f"On {result.name}: {result.extent}", result.rates | main | result.details)
+        if change := result.change:
+            section.text(
+                f"Since the previous run, which delivered {change.model}: the {result.metric_name} "
+                f"{result.worded_change(change)}. Both figures are of the "
+                f"{counted(change.samples, noun)} that both runs scored, with today's labels."
+            )
+
+
+def show_use(
+    section: Section,
+    cost: Cost,
+    command: str | None,
+    model: Component,
+    path: str,
+    time_name: str = "Time an image",
+) -> None:
+    """`command` is `detect` or `classify`; or None, for a model of vectors, which needs Python."""
+    speed = {time_name: milliseconds(cost.seconds)} if cost.seconds is not None else {}
+    section.facts(
+        "To run it" + ", on one CPU thread" * bool(speed), speed | {"Size": file_size(cost.size)}
+    )
+    path = Path(path).as_posix()
+    if command:
+        imports = [word for file in _own_files(model) for word in ("--import", file)]
+        section.command(
+            f"{shlex.join(['hoglab', command, path, *imports])} my-photos > answers.csv"
+        )
+    else:
+        section.command(f"import hoglab\nlabels = hoglab.load({path!r}).predict(my_vectors)")
+
+
+def describe_choice(chosen: str, models: int, metric_name: str, basis: str) -> str:
+    """`basis` says how much data made the choice."""
+    if models == 1:
+        return f"{chosen} is the study's only model. Add others to the config to compare them."
+    return (
+        f"Of {models} models, {chosen} was chosen by its {metric_name} on {basis}. "
+        "Test figures decide nothing, even where another model wins them."
+    )
+
+
+def cost_cells(cost: Cost) -> dict[str, str]:
+    return {"Time an image": milliseconds(cost.seconds), "Size": file_size(cost.size)}
+
+
+def show_trade_off(
+    section: Section,
+    costs: Mapping[str, Cost],
+    figures: Mapping[str, float],
+    y_label: str,
+    chosen: str,
+    how: str,
+    table: str,
+) -> None:
+    """Each model's figure against its time. `how` says what the time was measured on."""
+    times = {name: 1000 * cost.seconds for name, cost in costs.items() if cost.seconds}
+    if not times:
+        return
+    axes = new_chart("Time an image (ms)", y_label)
+    for number, (name, time) in enumerate(times.items()):
+        marker, size = ("*", 15) if name == chosen else ("osD^vP"[number % 6], 6)
+        style = {"color": COLOURS[number % len(COLOURS)], "markersize": size, "clip_on": False}
+        label = f"{name}, {file_size(costs[name].size)}"
+        axes.plot(time, figures[name], marker, label=label, **style)
+    log_x(axes)
+    low, high = (math.log10(end(times.values())) for end in (min, max))
+    axes.set_xlim(10 ** math.floor(low), 10 ** (math.floor(high) + 1))
+    axes.margins(y=0.15)
+    caption = f"What each model costs; the star is the chosen one. Time is {MEASURED}: {how}."
+    if len(times) < len(costs):
+        caption += " Models of precomputed vectors are not timed."
+    section.charts("trade-off", [axes], caption, table)
+
+
+def write_summary(path: str | Path, model: str, results: Sequence[Result]) -> None:
+    """The study's rows of the table that ends a run, short enough for 100 columns."""
+    rows = []
+    for result in results:
+        name = {"Set": shortened(result.name, 10)}
+        rows.append(name | {"Model": shortened(model, 20), "Result": result.main_figure})
+        rows[-1] |= result.rates
+        if change := result.change:
+            shared = f"{change.samples:,} in both runs"
+            rows.append(name | {"Model": shared, "Result": result.worded_change(change)})
+    Path(path).write_text(json.dumps(rows))
+
+
+def milliseconds(seconds: float | None) -> str:
+    if seconds is None:
+        return "n/a"
+    return f"{1000 * seconds:,.0f} ms" if seconds >= 0.00995 else f"{1000 * seconds:.2g} ms"
+
+
+def file_size(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 999_500 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+def _own_files(model: Component) -> list[str]:
+    """The user's own modules, without which the model does not open."""
+    modules = {type(part).__module__ for part in _parts(model)}
+    own = sorted(name for name in modules if not name.startswith("hoglab."))
+    return [n if "." in n else os.path.relpath(sys.modules[n].__file__ or n) for n in own]
+
+
+def _parts(value: Any) -> Iterator[Component]:
+    if isinstance(value, Component):
+        yield value
+        value = list(vars(value).values())
+    for item in value if isinstance(value, list | tuple) else []:
+        yield from _parts(item)
