@@ -66,7 +66,7 @@ if files.tested:
         shards = dict(zip(job["features"], shards_by_feature(files.vectors), strict=True))
         side_by_side.show_own_figures(classifiers, comparison, paths, shards)
     if job["swept"]:
-        sweeps = read_sweeps(job["swept"], files.sweeps, *files.tested_sweeps, folds)
+        sweeps = read_sweeps(job["swept"], files.sweeps, files.tested_sweeps[0], folds)
         configured = {name: side_by_side.settings_of(comparison, name) for name in job["swept"]}
         levels = level_lines(comparison, job["level_lines"])
         show_sweeps(swept, sweeps, output.sweeps, configured, levels, folds.names)

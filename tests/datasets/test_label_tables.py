@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -7,7 +5,6 @@ from detection.toy_photos import write_photos
 from hoglab.data.images import write_image
 from hoglab.errors import InputError
 from hoglab.reporting.audit import show_checks
-from hoglab.reporting.pages import read_study
 from hoglab.reporting.section import Section
 from small_studies import load_photos, load_samples
 

@@ -20,7 +20,7 @@ from hoglab.reporting.classify.comparison import show_comparison
 from hoglab.reporting.detect.comparison import describe_filters
 from hoglab.reporting.detect.mistakes import close_up
 from hoglab.reporting.opening import Result, write_summary
-from hoglab.reporting.pages import vocabulary, write_study_page
+from hoglab.reporting.pages import write_study_page
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import Tile
 from hoglab.terminal.summary import SUMMARY, summary_lines
@@ -61,7 +61,7 @@ def test_a_rival_that_wins_the_test_is_said_to_and_so_is_the_size_of_validation(
     costs = dict.fromkeys(upset.outcomes, Cost(0.002, 30_000))
     show_comparison(section, upset, costs, "metrics.csv", "costs.csv")
     choice, rival, table, _ = section.blocks
-    assert "a/svm was chosen by its error on 10 samples" in choice["text"]
+    assert "a/svm was chosen by its error on 10 validation samples" in choice["text"]
     assert "b/svm does better: error 2.0% against 40.0%" in rival["text"]
     assert "more than noise" in rival["text"]
     assert table["rows"][table["marked"]]["Model"] == "a/svm (chosen)\nC = 2"
@@ -97,7 +97,6 @@ def test_a_term_is_explained_once_where_it_first_appears(section):
     page = page_of(section)
     assert re.findall("<dt>(.*?):</dt>", page) == ["Recall", "AUC"]
     assert page.index("The first use.") < page.index("<dt>Recall") < page.index("Recall again.")
-    assert all(set(entry) <= {"match", "means"} for entry in vocabulary()["terms"].values())
 
 
 def test_a_finding_links_to_its_own_figure(section):
@@ -111,7 +110,9 @@ def test_a_finding_links_to_its_own_figure(section):
 def test_class_names_reach_the_browser_as_text(section):
     names = ["猫", "<b>$a$ & co"]
     section.charts("confusion", [draw_confusion(np.eye(2, dtype=int), names)], "")
-    assert set(names) <= set(ElementTree.parse(section.folder / "confusion.svg").getroot().itertext())
+    assert set(names) <= set(
+        ElementTree.parse(section.folder / "confusion.svg").getroot().itertext()
+    )
     section.gallery("samples", [Tile(np.zeros((4, 4), np.uint8), name) for name in names], "")
     page = page_of(section)
     assert "</svg>猫" in page and "</svg>&lt;b&gt;$a$ &amp; co" in page

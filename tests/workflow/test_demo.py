@@ -84,7 +84,9 @@ def test_every_mistake_is_listed_and_opens_as_its_photo(results):
     assert all(image in page for image in mistakes.image)
 
     folder = results / "demo-textures"
-    answers, mistakes = (pd.read_csv(folder / f"tables/{n}.csv") for n in ("predictions", "mistakes"))
+    answers, mistakes = (
+        pd.read_csv(folder / f"tables/{n}.csv") for n in ("predictions", "mistakes")
+    )
     assert sorted(mistakes.image) == sorted(answers.image[answers.truth != answers.label])
     assert all(image in (folder / "mistakes/index.html").read_text() for image in mistakes.image)
 

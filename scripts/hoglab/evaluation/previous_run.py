@@ -58,7 +58,7 @@ class Answers:
                 names=[self.task, self.model, *self.classes],
                 digests=list(self.by_sample),
                 lengths=list(map(len, answers)),
-                values=np.concatenate(answers or [[]]),
+                values=np.concatenate(answers or [np.empty(0)]),
             )
 
     @classmethod

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from matplotlib.ticker import LogLocator
+
 from hoglab.component import Component
 from hoglab.evaluation.costs import Cost
 from hoglab.evaluation.previous_run import Change
@@ -52,6 +54,11 @@ class Result:
     def worded_change(self, change: Change) -> str:
         before, now = (figure_of(self.metric, value) for value in (change.before, change.now))
         return f"was {before}, now {now}"
+
+
+def subject_of(name: str) -> str:
+    """A finished model that a study is given has no name but `model`."""
+    return "The model" if name == "model" else f"The model {name}"
 
 
 def kind_in_words(component: Component) -> str:
@@ -131,6 +138,7 @@ def show_trade_off(
     log_x(axes)
     low, high = (math.log10(end(times.values())) for end in (min, max))
     axes.set_xlim(10 ** math.floor(low), 10 ** (math.floor(high) + 1))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high - low < 1 else (1,)))
     axes.margins(y=0.15)
     caption = f"What each model costs; the star is the chosen one. Time is {MEASURED}: {how}."
     if len(times) < len(costs):

@@ -14,7 +14,7 @@ Content = dict[str, Any]
 """A section or one of its blocks, as `Section` makes them."""
 
 SECTION_FILE = "section.json"
-COVER_WIDTH = 340
+COVER_WIDTH = 360
 """How many pixels of a gallery's tiles the front page shows."""
 
 _TEMPLATES = Environment(
@@ -28,7 +28,7 @@ _TEMPLATES = Environment(
 
 @cache
 def vocabulary() -> dict[str, Any]:
-    """The `kinds` of component and the `terms` of the field, in plain words."""
+    """The `kinds` of component and the `terms` of the field in plain words, and `patterns`."""
     return yaml.safe_load((Path(__file__).parent / "templates" / "words.yaml").read_bytes())
 
 
@@ -51,40 +51,35 @@ def write_study_page(
     listing = [{"type": "findings", "findings": others}] if others else []
     sections = [*results, {"title": "Findings", "anchor": "findings", "blocks": listing}, *stages]
     sections = [section for section in sections if section["blocks"]]
-    explain_terms(sections)
+    explain_terms([section["blocks"] for section in sections])
     write_page("study.html", files.page, **heading, warnings=warnings, sections=sections)
     Path(files.card).write_text(json.dumps(_card(sections) | {"warnings": warnings}))
 
 
 def write_front_page(path: str | Path, headings: list[Content], cards: Iterable[str]) -> None:
     """With each study that has a page."""
-    studies = [
-        heading | json.loads(Path(card).read_bytes())
-        for heading, card in zip(headings, cards, strict=True)
-        if Path(card).exists()
-        and Path(path).with_name(heading["name"]).joinpath("report.html").exists()
-    ]
+    studies = []
+    for heading, card in zip(headings, map(Path, cards), strict=True):
+        if card.exists() and Path(path).parent.joinpath(heading["name"], "report.html").exists():
+            studies.append(heading | json.loads(card.read_bytes()))
+    explain_terms([[study] for study in studies])
     write_page("front.html", path, studies=studies)
 
 
-def explain_terms(sections: list[Content]) -> None:
+def explain_terms(sections: list[list[Content]]) -> None:
     """Give each block the `terms` that are new. Those of plain text wait for the next figure."""
     unexplained = dict(vocabulary()["terms"])
-    for section in sections:
+    for blocks in sections:
         words = ""
-        for block in section["blocks"]:
+        for block in blocks:
             words += f" {_words_of(block)}"
-            is_due = "caption" in block or block is section["blocks"][-1]
-            new = [
-                term
-                for term, entry in unexplained.items()
-                if re.search(_pattern(term, entry), words)
-            ]
-            block["terms"] = {term: unexplained.pop(term)["means"] for term in new if is_due}
+            is_due = "caption" in block or block is blocks[-1]
+            new = [term for term in unexplained if is_due and re.search(_pattern(term), words)]
+            block["terms"] = {term: unexplained.pop(term) for term in new}
 
 
-def _pattern(term: str, entry: dict[str, str]) -> str:
-    return entry.get("match") or rf"\b[{term[0]}{term[0].lower()}]{term[1:]}s?\b"
+def _pattern(term: str) -> str:
+    return vocabulary()["patterns"].get(term, rf"\b[{term[0]}{term[0].lower()}]{term[1:]}s?\b")
 
 
 def _words_of(block: Content) -> str:
@@ -97,6 +92,7 @@ def _card(sections: list[Content]) -> Content:
     blocks = [one for section in sections for one in section["blocks"] if one.get("on_front_page")]
     cover = next((block for block in blocks if block["type"] == "gallery"), None)
     if cover:
-        count = max(1, COVER_WIDTH // max(tile["place"][2] + 8 for tile in cover["tiles"]))
+        widths = (tile["place"][2] for tile in cover["tiles"])
+        count = max(1, COVER_WIDTH // (max(80, *widths) + 8))
         cover = cover | {"tiles": [tile | {"group": ""} for tile in cover["tiles"][:count]]}
-    return {"leads": [block["text"] for block in blocks if block["type"] == "text"], "cover": cover}
+    return {"text": " ".join(block.get("text", "") for block in blocks), "cover": cover}

@@ -25,7 +25,9 @@ def show_footage(
     section.text(describe_footage(name, summary), is_lead)
     section.text("These frames have no labels, so this is no measure of accuracy.")
     for video in summary["videos"][:SHOWN_VIDEOS]:
-        section.video(video, f"{name}: each detection with its score.", summary["table"])
+        section.video(
+            video, f"{name}: each detection with its label and probability.", summary["table"]
+        )
     pictures = list_images(summary["folder"])
     tiles = [Tile(read_image(path), path.stem) for path in spread(pictures, SHOWN_FRAMES)]
     folder = section.link(summary["folder"])

@@ -36,8 +36,8 @@ def show_comparison(
     best, metric, names = comparison.best(), comparison.metric, comparison.folds.names
     models, name = list(comparison.outcomes), METRIC_NAMES[metric]
     has_test = "test" in comparison.folds.splits().values()
-    extent = counted(len(comparison.labels("validation")), "sample")
-    section.text(describe_choice(best, len(models), name, f"{extent} in validation"))
+    extent = counted(len(comparison.labels("validation")), "validation sample")
+    section.text(describe_choice(best, len(models), name, extent))
     if has_test and len(models) > 1:
         section.text(_describe_rival(comparison))
     rows = [_row(comparison, model) | cost_cells(costs[model]) for model in models]

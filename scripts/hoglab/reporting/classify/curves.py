@@ -15,8 +15,8 @@ from hoglab.reporting.classify.comparison import settings_of
 from hoglab.reporting.section import Section
 from hoglab.reporting.wording import percent, settings_text
 
-POSITIVE_BARS = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
-CONFIDENCE_BARS = (0, 0.5, 0.7, 0.8, 0.9, 0.95)
+POSITIVE_BARS = [0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95]
+CONFIDENCE_BARS = [0, 0.5, 0.7, 0.8, 0.9, 0.95]
 
 
 def show_thresholds(section: Section, comparison: Comparison, table: str) -> None:

@@ -19,7 +19,7 @@ from hoglab.evaluation.outcome import measure
 from hoglab.evaluation.previous_run import Answers, Change
 from hoglab.features.base import Feature
 from hoglab.model_file import load
-from hoglab.reporting.opening import Result, kind_in_words, show_results, show_use
+from hoglab.reporting.opening import Result, kind_in_words, show_results, show_use, subject_of
 from hoglab.reporting.section import Section
 from hoglab.reporting.wording import METRIC_NAMES, counted, listed, percent
 
@@ -33,7 +33,7 @@ def show_model(
     model = load(path)
     classes = model.classes
     among = listed(classes) if len(classes) <= MAX_NAMED_CLASSES else f"{len(classes):,} classes"
-    lead = f"{name} tells {among} apart. It is {_in_words(model)}."
+    lead = f"{subject_of(name)} tells {among} apart. It is {_in_words(model)}."
     section.text(" ".join([lead, *(result.sentence for result in results)]), is_lead=True)
     show_results(section, results, "sample")
     if results:

@@ -24,8 +24,7 @@ def show_comparison(
     choice, models = study.choice, list(costs)
     name = study.metric_names[choice.metric]
     if validation := choice.validation:
-        photos = counted(len(study.sets[validation].photos), "photo")
-        basis = f"{photos} of {study.title(validation)}"
+        basis = counted(len(study.sets[validation].photos), f"{study.title(validation)} photo")
         section.text(describe_choice(choice.best, len(models), name, basis))
     if len(models) > 1 and study.tests:
         section.text(" ".join(_describe_rival(study, split) for split in study.tests))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hoglab.arrays import Array, Boxes, Image
+from hoglab.arrays import Array, Image
 from hoglab.data.images import resize, write_image
 from hoglab.evaluation.matching import split_by_outcome
 from hoglab.evaluation.mistakes import Mistake, mistakes_at_threshold
@@ -117,7 +117,7 @@ class Review:
             by_photo[places[self.mistakes[kind][at].photo]].append((kind, at))
         return dict(by_photo)
 
-    def _outcomes(self, index: int) -> dict[str, Boxes]:
+    def _outcomes(self, index: int) -> dict[str, Any]:
         photo, reported = self.photos[index], self.postprocessor.above_threshold(self.found[index])
         return split_by_outcome(reported, photo, self.study.protocol) | {"ignored": photo.ignored}
 
@@ -145,7 +145,7 @@ class Review:
         return link
 
     def _title(self, kind: str, mistake: Mistake) -> str:
-        return f"{kind} {self._words(mistake.label, mistake.score)}".strip()
+        return ": ".join(filter(None, [kind, self._words(mistake.label, mistake.score)]))
 
     def _words(self, label: int, score: float) -> str:
         name = self.names[label] if self.names else ""

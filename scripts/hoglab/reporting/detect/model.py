@@ -13,7 +13,7 @@ from hoglab.evaluation.detection_metrics import measure
 from hoglab.evaluation.previous_run import Answers, Change
 from hoglab.model_file import load
 from hoglab.reporting.detect.study import Study
-from hoglab.reporting.opening import Result, kind_in_words, show_results, show_use
+from hoglab.reporting.opening import Result, kind_in_words, show_results, show_use, subject_of
 from hoglab.reporting.section import Section
 from hoglab.reporting.wording import counted, listed
 
@@ -34,13 +34,11 @@ def show_model(
     kind = kind_in_words(scorer.members[0] if isinstance(scorer, WindowBank) else scorer)
     sought = f"the class{'es' * (len(classes) > 1)} {listed(classes)}"
     sought = sought if len(classes) <= MAX_NAMED_CLASSES else f"{len(classes):,} classes"
-    lead = f"{name} detects {sought}. It is {kind}."
+    lead = f"{subject_of(name)} detects {sought}. It is {kind}."
     section.text(" ".join([lead, *(result.sentence for result in results)]), is_lead=True)
     show_results(section, results, "photo")
     if results:
-        section.text(
-            "Precision, recall and false alarms count every box at the default threshold."
-        )
+        section.text("Precision, recall and false alarms count every box at the default threshold.")
     height, width = sorted((image.shape[:2] for image in timed), key=math.prod)[len(timed) // 2]
     show_use(section, cost, "detect", detector, path, f"Time an image of {width}x{height} px")
 
@@ -53,7 +51,7 @@ def result_of(study: Study, split: str, change: Change | None) -> Result:
         study.value[split, best, key]
         for key in (metric, "precision", "recall", "false_alarms_per_image")
     )
-    precision = precision if recall or rate else None  # It claims nothing.
+    precision = precision if recall or rate else math.nan  # It claims nothing.
     details = {"False alarms an image": f"{rate:.2f}"}
     title, name = study.title(split), study.metric_names[metric]
     return Result(title, extent, metric, name, value, precision, recall, details, change)
