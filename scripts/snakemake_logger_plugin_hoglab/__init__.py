@@ -5,8 +5,6 @@ import logging
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from hoglab.terminal.display import Display
-
 
 class LogHandler(LogHandlerBase):
     """Hands Snakemake's events, and those of hoglab's rules, to the display."""
@@ -15,6 +13,10 @@ class LogHandler(LogHandlerBase):
     writes_to_file = needs_rulegraph = False
 
     def __post_init__(self) -> None:
+        # Snakemake imports every plugin as it starts, used or not. Importing hoglab that early
+        # would give another checkout's Snakefile the installed code in place of its own.
+        from hoglab.terminal.display import Display
+
         self.display = Display()
         logging.getLogger("hoglab").addHandler(self)
         logging.getLogger("hoglab").setLevel(logging.INFO)
