@@ -1,13 +1,21 @@
 # Needs Python 3.11 or later, and nothing else. Paths stay relative, so that a space does no harm.
 
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := Scripts
+else
 PYTHON ?= python3
+BIN := bin
+endif
 CORES ?= all
 DATA ?= data
 
-VENV := .venv/bin/python
+VENV := .venv/$(BIN)/python
+OLDEST := .venv/oldest/$(BIN)/python
 SNAKEMAKE := $(VENV) -m snakemake --cores $(CORES)
+TOO_OLD := $(PYTHON) is older than 3.11. Name a newer one: make PYTHON=python3.13
 
-.PHONY: run test test-deep setup lint figures
+.PHONY: run test test-deep test-oldest setup lint figures
 
 run: setup
 	$(VENV) -m hoglab run --cores $(CORES)
@@ -23,19 +31,28 @@ test-deep: .venv/.deep
 	$(VENV) -m pip install --quiet --constraint envs/pins.txt --editable ".[deep]"
 	touch $@
 
+# In an environment of its own, with each dependency at its lower bound in pyproject.toml.
+# Those versions have wheels for Python 3.11 and 3.12. TESTS chooses among the tests.
+test-oldest:
+	$(PYTHON) -m venv --clear .venv/oldest
+	$(OLDEST) -m pip install --quiet uv
+	$(OLDEST) -m uv pip install --quiet --resolution lowest-direct --editable ".[dev]"
+	$(OLDEST) -m pytest --numprocesses auto --maxprocesses 8 --dist loadgroup $(TESTS)
+
 setup: .venv/.ready
 
 .venv/.ready: pyproject.toml envs/pins.txt
+	@$(PYTHON) -c "import sys; sys.version_info < (3, 11) and sys.exit('$(TOO_OLD)')"
 	$(PYTHON) -m venv .venv
 	$(VENV) -m pip install --quiet --constraint envs/pins.txt --editable ".[dev]"
 	touch $@
 
 lint: setup
-	.venv/bin/ruff check .
-	.venv/bin/ruff format --check .
-	.venv/bin/mypy
-	.venv/bin/lint-imports --no-cache
-	.venv/bin/snakefmt --check Snakefile rules
+	.venv/$(BIN)/ruff check .
+	.venv/$(BIN)/ruff format --check .
+	.venv/$(BIN)/mypy
+	.venv/$(BIN)/lint-imports --no-cache
+	.venv/$(BIN)/snakefmt --check Snakefile rules
 	$(SNAKEMAKE) --lint
 
 # Every figure in the docs: accuracy lands in results/<study>/tables, and speeds are printed.

@@ -36,6 +36,7 @@ call_python_by_name()
 # settings. So the prefix becomes part of <results>, which both are made from.
 PATHVARS = workflow.pathvars
 RESULTS = workflow.modifier.path_modifier.replace_prefix(PATHVARS.apply("<results>"))
+RESULTS = RESULTS.replace(os.sep, "/")  # Snakemake matches paths as text.
 if RESULTS != PATHVARS.apply("<results>"):
     workflow.modifier.path_modifier = PathModifier(None, None, workflow)
     workflow.modifier.pathvars = Pathvars.from_module(PATHVARS.items | {"results": RESULTS})

@@ -7,7 +7,7 @@ from hoglab.data.public_sets import PUBLIC_SETS
 rule download_data:
     """The output is a stamp and not the folder, so that Snakemake never deletes the data."""
     output:
-        stamp=str(PLACES.data_dir / "{data_set}" / DOWNLOAD_STAMP),
+        stamp=(PLACES.data_dir / "{data_set}" / DOWNLOAD_STAMP).as_posix(),
     log:
         "<results>/.logs/download_data/{data_set}.log",
     benchmark:

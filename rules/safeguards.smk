@@ -14,14 +14,14 @@ tell_display("", extra={"event": "studies", "results": PLACES.results, "studies"
 
 def this_run():
     # In a module without a config file, the importing Snakefile holds the studies.
-    configs = workflow.configfiles or [workflow.main_snakefile]
+    configs = [Path(str(file)) for file in workflow.configfiles or [workflow.main_snakefile]]
     jobs = [job for job in workflow.dag.jobs if Path(str(job.rule.basedir)) == ROOT / "rules"]
     settings = workflow.dag_settings
     return Run(
         results=PLACES.results,
         jobs=[job for job in jobs if job.log and job.output],
         running=list(workflow.dag.needrun_jobs(exclude_finished=False)),
-        configs=[Path(str(config)) for config in configs if config != str(ROOT / "config.yaml")],
+        configs=[config for config in configs if config != ROOT / "config.yaml"],
         data={name: plan.study.paths() for name, plan in PLANS.items()},
         is_whole=not (settings.allowed_rules or settings.batch),
     )

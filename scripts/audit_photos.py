@@ -24,5 +24,5 @@ if job["train"]:
         save_sets(file, sets, pixel_digest(paths_of(sets), data.audit))
 else:
     Audit.without_training(job["near_duplicates"]).save(folder)
-    Path(output.train).write_text("{}")
+    Path(output.train).write_text("{}", "utf-8")
     save_sets(output.validation, {}, "")

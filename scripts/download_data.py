@@ -15,4 +15,4 @@ start(snakemake, speaks=True)  # Users are shown the set's makers and terms.
 stamp = Path(snakemake.output.stamp)
 if not any(stamp.parent.glob("*")):  # A forced run finds the set still in place.
     download_set(PUBLIC_SETS[snakemake.wildcards.data_set], stamp.parent)
-stamp.write_text(fingerprint(str(stamp.parent.resolve())))
+stamp.write_text(fingerprint(str(stamp.parent.resolve())), "utf-8")

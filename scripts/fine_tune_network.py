@@ -37,7 +37,9 @@ def validate(detect: Callable[[Image], Boxes]) -> float:
 
 # Snakemake deletes the outputs of a job that was killed, so the checkpoint cannot be one.
 unfinished = Path(snakemake.output.detector).with_name(".unfinished")
-data = [Path(path).read_text() for path in (snakemake.input.train, snakemake.input.validation)]
+data = [
+    Path(path).read_text("utf-8") for path in (snakemake.input.train, snakemake.input.validation)
+]
 checkpoint = unfinished / f"{digest([job, data, backbone.origin])}.pt"
 unfinished.mkdir(exist_ok=True)
 for resized_photos in unfinished.glob("*/"):

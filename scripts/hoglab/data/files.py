@@ -39,6 +39,14 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
+def from_here(path: str | Path) -> str:
+    """Relative to the working folder, or absolute if it is on another Windows drive."""
+    try:
+        return os.path.relpath(path).replace(os.sep, "/")
+    except ValueError:
+        return os.fspath(path).replace(os.sep, "/")
+
+
 def list_images(folder: str | Path) -> list[Path]:
     return list_files(folder, IMAGE_SUFFIXES)
 

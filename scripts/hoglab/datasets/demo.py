@@ -56,7 +56,7 @@ def write_walkers(folder: Path, split: str, count: int, rng: np.random.Generator
         _write(folder / split / f"{index}.jpg", _photographed(scene, rng))
     walkers = [row for row in rows if row[-1] != "dog"]
     for name, table in ((split, walkers), (f"{split}-with-dogs", rows)):
-        with (folder / f"{name}.csv").open("w", newline="") as file:
+        with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(table)
 
 

@@ -29,6 +29,8 @@ def launch(given: list[str]) -> None:
     # A user's own random.py, say, must not be imported in place of Python's.
     sys.path[:] = [folder for folder in sys.path if folder not in ("", str(Path.cwd()))]
     _find_a_writable_cache()
+    # On Windows, a pipe's encoding lacks most of the world's letters.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.stdout, sys.stderr = _OutlivesItsReader(sys.stdout), _OutlivesItsReader(sys.stderr)
     words = [word for word in given if word != "--verbose"]
     plain = words != given or any(word.startswith(_RUNS_NO_JOB) for word in given)

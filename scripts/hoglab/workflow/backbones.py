@@ -29,7 +29,7 @@ class Backbones:
     def folders(self, key: str) -> list[str]:
         """The user's own folder of this backbone, if there is one."""
         folder = self.places.data_dir / Path(self.names[key]).expanduser()
-        return [str(folder)] if folder.is_dir() else []
+        return [folder.as_posix()] if folder.is_dir() else []
 
     def source(self, key: str) -> str:
         """That folder, or else the name on the hub."""

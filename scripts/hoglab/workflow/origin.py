@@ -1,11 +1,10 @@
 """Which config a study's results came from, since two configs may use one name."""
 
 import json
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from hoglab.data.files import write_whole
+from hoglab.data.files import from_here, write_whole
 from hoglab.errors import InputError
 from hoglab.workflow.ledger import LEDGER
 
@@ -21,7 +20,7 @@ class Origin:
     @classmethod
     def of(cls, configs: list[Path], study: str, data: list[str]) -> "Origin":
         naming = [config for config in configs if _names(config, study)] or configs
-        return cls([os.path.relpath(config.resolve()) for config in naming], data)
+        return cls([from_here(config.resolve()) for config in naming], data)
 
     def check_may_replace(self, folder: Path) -> None:
         """It may if it made the folder, or if the study has only moved to another config."""

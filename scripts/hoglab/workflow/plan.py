@@ -32,7 +32,7 @@ class Plan:
             "name": study.name,
             "task": study.task,
             "description": study.description,
-            "demo": str(self.places.results / DEMO_FOLDER) in repr(study),
+            "demo": (self.places.results / DEMO_FOLDER).as_posix() in repr(study),
         }
 
 

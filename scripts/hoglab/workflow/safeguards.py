@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from os.path import abspath, relpath
+from os.path import abspath
 from pathlib import Path
 from typing import Any
 
+from hoglab.data.files import from_here
 from hoglab.data.fingerprints import SNAPSHOTS
 from hoglab.errors import InputError
 from hoglab.workflow import first_release
@@ -79,7 +80,9 @@ class Run:
         """From each study whose page was asked for, the files that no job of it makes any more."""
         named = (file for job in self.jobs for file in (*job.input, *job.output))
         wanted = {Path(file) for file in named}
-        wanted |= {Path(spell(s.path)) for s in SNAPSHOTS.values() for spell in (relpath, abspath)}
+        wanted |= {
+            Path(spell(s.path)) for s in SNAPSHOTS.values() for spell in (from_here, abspath)
+        }
         current = {Entry.of_job(job).file for job in self.jobs}
         for folder in (self.results / name for name in self.data):
             if not (self.is_whole and folder / "report.html" in wanted):

@@ -120,7 +120,7 @@ def _marks(row: _Row, names: dict[float, str], protocol: Protocol) -> list[Mark]
 def _about_sequence(path: Path) -> tuple[Protocol, tuple[float, float] | None]:
     """The protocol goes by a name such as MOT17-04, in seqinfo.ini or else in the file's path."""
     about = path.absolute().parent.parent / "seqinfo.ini"
-    text = about.read_text(errors="replace") if about.is_file() else ""
+    text = about.read_text(encoding="utf-8", errors="replace") if about.is_file() else ""
     name = re.search("|".join(_PROTOCOLS), " ".join([text, *path.absolute().parts[:-6:-1]]).upper())
     sides = dict(re.findall(r"im(Width|Height) *= *(\d+)", text))
     size = to_size(sides.get("Width"), sides.get("Height"), str(about))

@@ -114,7 +114,7 @@ class DetectStudy(Study):
     def _model_path(cls, given: str, info: ValidationInfo) -> str:
         assert isinstance(info.context, Places)
         shipped = SHIPPED_FOLDER / f"{given.lower()}.npz"
-        path = str(shipped) if given.lower() in SHIPPED else info.context.resolve(given)
+        path = shipped.as_posix() if given.lower() in SHIPPED else info.context.resolve(given)
         if not isinstance(load(path), Detector):
             raise InputError(f"{path} is not a detector. Give the model.npz of a detect study.")
         return path

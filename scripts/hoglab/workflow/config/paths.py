@@ -32,18 +32,20 @@ class Places:
     """The name of the study whose paths are being resolved."""
 
     def resolve(self, written: str) -> str:
+        """With forward slashes even on Windows, since Snakemake matches paths as text."""
         if written.startswith(DEMO_PREFIX):
             folder = self.results / DEMO_FOLDER
-            path = folder / written.removeprefix(DEMO_PREFIX)
-            self.made_by_rules[str(path)] = str(folder)
-            return str(path)
+            return self._made_by(folder, folder / written.removeprefix(DEMO_PREFIX))
         path = self.data_dir / Path(written).expanduser()
         if self.download and (stamp := self._download_stamp(path)):
-            self.made_by_rules[str(path)] = str(stamp)
-            return str(path)
+            return self._made_by(stamp, path)
         path = existing(path)
         self._check_apart(path)
-        return str(path)
+        return path.as_posix()
+
+    def _made_by(self, output: Path, path: Path) -> str:
+        self.made_by_rules[path.as_posix()] = output.as_posix()
+        return path.as_posix()
 
     def _check_apart(self, path: Path) -> None:
         """A run must neither write among its inputs, nor replace them."""
@@ -71,7 +73,9 @@ class Places:
             stamp = folder / DOWNLOAD_STAMP
             if not any(folder.glob("*")):
                 return stamp
-            unchanged = stamp.exists() and stamp.read_text() == fingerprint(str(folder.resolve()))
+            unchanged = stamp.exists() and stamp.read_text("utf-8") == fingerprint(
+                str(folder.resolve())
+            )
             return stamp if unchanged and path.exists() else None
         return None
 
