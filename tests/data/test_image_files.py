@@ -9,7 +9,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from hoglab.data.image_files import read_pixels, size_and_orientation, turn_upright
+from hoglab.data.formats.image_files import read_pixels, size_and_orientation, turn_upright
 from hoglab.data.images import read_image
 from hoglab.errors import InputError
 

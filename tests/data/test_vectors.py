@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import scipy.io
 
-from hoglab.data.matlab import read_variable
+from hoglab.data.formats.matlab import read_variable
 from hoglab.data.tables import write_table
 from hoglab.data.vectors import read_labelled_vectors, read_vectors
 from hoglab.datasets.vector_sources import check_column_order, read_vector_source
@@ -182,7 +182,7 @@ def test_the_limit_counts_values_and_not_bytes(tmp_path, monkeypatch, name):
     else:
         (np.savez_compressed if path.suffix == ".npz" else np.save)(path, small_values)
     assert read_vectors(path).shape == (100, 10)
-    monkeypatch.setattr("hoglab.data.matlab.MAX_VALUES", 999)
+    monkeypatch.setattr("hoglab.data.formats.matlab.MAX_VALUES", 999)
     with pytest.raises(InputError, match="over the limit of 999 values"):
         read_vectors(path)
 

@@ -8,7 +8,12 @@ import numpy as np
 import PIL.Image
 
 from hoglab.arrays import Array, Image
-from hoglab.data.image_files import pixels_of, read_comment, read_pixels, size_and_orientation
+from hoglab.data.formats.image_files import (
+    pixels_of,
+    read_comment,
+    read_pixels,
+    size_and_orientation,
+)
 from hoglab.data.pixel_range import PixelRange, full_scale, range_for
 from hoglab.errors import InputError
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from hoglab.arrays import Array, Image
-from hoglab.data.image_files import read_pixels
+from hoglab.data.formats.image_files import read_pixels
 from hoglab.data.images import file_as_image, resize, to_grey, without_alpha
 from hoglab.data.pixel_range import PixelRange, extent_of
 from hoglab.errors import InputError

@@ -15,7 +15,7 @@ import numpy as np
 from hoglab.arrays import Array, Boxes
 from hoglab.data.annotations.matching import match_names
 from hoglab.data.files import list_images
-from hoglab.data.matlab import MatlabObject, read_variable
+from hoglab.data.formats.matlab import MatlabObject, read_variable
 from hoglab.errors import InputError
 
 

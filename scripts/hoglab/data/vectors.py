@@ -15,8 +15,8 @@ import numpy as np
 from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
 
 from hoglab.arrays import Array
-from hoglab.data import matlab
-from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Row, Spreadsheet, column_key
+from hoglab.data.formats import matlab
+from hoglab.data.formats.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Row, Spreadsheet, column_key
 from hoglab.data.text import name_key
 from hoglab.errors import InputError, nearest_hint
 

@@ -14,7 +14,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from hoglab.arrays import Image
-from hoglab.data.image_files import check_pixels, turn_upright
+from hoglab.data.formats.image_files import check_pixels, turn_upright
 from hoglab.data.images import SIGNATURE, as_image, resize, to_rgb
 from hoglab.data.pixel_range import PixelRange
 from hoglab.errors import InputError

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hoglab.data.annotations.matching import match_names
 from hoglab.data.conventions import LABEL_HEADINGS
-from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Spreadsheet, column_key
+from hoglab.data.formats.spreadsheet import LINES_TO_JUDGE_BY, Spreadsheet, column_key
 from hoglab.data.text import name_key
 from hoglab.data.vectors import FILE_HEADINGS, GROUP_HEADINGS
 from hoglab.datasets.audit import Audit

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from hoglab.arrays import Array
-from hoglab.data.pixel_rows import as_intensities
-from hoglab.data.spreadsheet import column_key
+from hoglab.data.formats.pixel_rows import as_intensities
+from hoglab.data.formats.spreadsheet import column_key
 from hoglab.data.vectors import (
     FILE_HEADINGS,
     GROUP_HEADINGS,

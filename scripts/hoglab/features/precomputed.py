@@ -8,7 +8,7 @@ import numpy as np
 
 from hoglab.arrays import Array
 from hoglab.component import Count, fitted, require
-from hoglab.data.pixel_rows import as_intensities
+from hoglab.data.formats.pixel_rows import as_intensities
 from hoglab.data.samples import ImageFiles, VectorRows
 from hoglab.features.base import Feature
 

@@ -83,7 +83,7 @@ class Sift(Extractor):
         return self._normalised(values, centres, grey.shape[::-1])
 
     def _from_file(self, image: Path) -> Descriptors:
-        from hoglab.data.matlab import read_variable
+        from hoglab.data.formats.matlab import read_variable
 
         path = image.with_name(f"{image.name}.mat")
         if not path.is_file():

@@ -26,7 +26,7 @@ from hoglab.data.annotations.table_columns import (
     find_class_column,
     parse_header,
 )
-from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Row, Spreadsheet, column_key
+from hoglab.data.formats.spreadsheet import LINES_TO_JUDGE_BY, Row, Spreadsheet, column_key
 from hoglab.data.text import to_number
 from hoglab.errors import InputError
 

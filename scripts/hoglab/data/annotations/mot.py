@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hoglab.data.annotations.records import Annotations, Form, Mark, Record, to_box, to_size
 from hoglab.data.files import list_images
-from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Spreadsheet, column_key
+from hoglab.data.formats.spreadsheet import LINES_TO_JUDGE_BY, NUMBER, Spreadsheet, column_key
 from hoglab.data.text import read_lines
 from hoglab.errors import InputError
 

@@ -13,7 +13,7 @@ from hoglab.data.annotations.matching import choose_photos, match_names
 from hoglab.data.annotations.recognise import read_annotations
 from hoglab.data.annotations.records import Box, Mark, Record
 from hoglab.data.files import list_images
-from hoglab.data.image_files import size_and_orientation
+from hoglab.data.formats.image_files import size_and_orientation
 from hoglab.data.inspection import inspect_images
 from hoglab.data.photos import LabelledPhotos, Photo
 from hoglab.errors import InputError

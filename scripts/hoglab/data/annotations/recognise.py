@@ -16,7 +16,7 @@ from hoglab.data.annotations.pascal_text import is_pascal_text
 from hoglab.data.annotations.records import Annotations
 from hoglab.data.annotations.yolo import is_yolo
 from hoglab.data.conventions import YAML_SUFFIXES, entries, find_class_list
-from hoglab.data.spreadsheet import Spreadsheet
+from hoglab.data.formats.spreadsheet import Spreadsheet
 from hoglab.errors import InputError
 
 _WHOLE_SET_SUFFIXES = (".json", ".xml", ".csv", ".tsv")

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from hoglab.data.annotations.records import Form
-from hoglab.data.spreadsheet import NUMBER, column_key
+from hoglab.data.formats.spreadsheet import NUMBER, column_key
 from hoglab.data.text import name_key
 from hoglab.errors import InputError
 

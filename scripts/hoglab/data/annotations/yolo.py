@@ -22,7 +22,7 @@ from hoglab.data.annotations.records import (
     to_box,
 )
 from hoglab.data.conventions import YAML_SUFFIXES, read_data_yaml
-from hoglab.data.spreadsheet import NUMBER
+from hoglab.data.formats.spreadsheet import NUMBER
 from hoglab.data.text import read_lines, to_number
 from hoglab.errors import InputError
 

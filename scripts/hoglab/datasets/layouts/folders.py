@@ -16,7 +16,7 @@ from hoglab.data.conventions import (
     subfolders,
 )
 from hoglab.data.files import IMAGE_SUFFIXES, is_junk, natural_key
-from hoglab.data.spreadsheet import LINES_TO_JUDGE_BY, Spreadsheet, column_key
+from hoglab.data.formats.spreadsheet import LINES_TO_JUDGE_BY, Spreadsheet, column_key
 from hoglab.datasets.layouts.layout import Source
 from hoglab.errors import InputError
 

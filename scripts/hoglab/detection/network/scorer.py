@@ -12,7 +12,7 @@ from annotated_types import Ge, Gt, Le
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Count, Fraction, constant, fitted, require
-from hoglab.data.image_files import MAX_PIXELS
+from hoglab.data.formats.image_files import MAX_PIXELS
 from hoglab.deep.backbones import Backbone, BackboneName, Origin
 from hoglab.deep.graph import Graph
 from hoglab.detection.network.scales import Scales

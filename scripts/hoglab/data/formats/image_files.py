@@ -14,7 +14,7 @@ import numpy as np
 import PIL.Image
 
 from hoglab.arrays import Array
-from hoglab.data import tiff
+from hoglab.data.formats import tiff
 from hoglab.errors import InputError
 
 MAX_PIXELS = 120_000_000

@@ -1,0 +1,1 @@
+"""Readers of single file formats, which the modules above them choose among."""
