@@ -1,5 +1,6 @@
 import av
 import numpy as np
+import pytest
 
 
 def save_video(path, frames, rotation=0, **flips):
@@ -10,6 +11,8 @@ def save_video(path, frames, rotation=0, **flips):
         stream.height, stream.width = frames[0].shape[:2]
         stream.pix_fmt = "rgb24"
         if rotation or flips:
+            if not hasattr(stream, "set_display_rotation"):
+                pytest.skip("this PyAV reads a display matrix, but cannot write one")
             stream.set_display_rotation(rotation, **flips)
         for pixels in frames:
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
