@@ -15,7 +15,8 @@ studies:
     class: face
     train: {positives: faces/crops, negatives: faces/backgrounds}
     test:
-      # 13 photos have no face, and so no line in the list.
+      # 13 photos have no face, and so no line in the list. Of the 130, mona-lisa.jpg is left out,
+      # because her face is among the training crops.
       cmu-mit: {images: faces/test, boxes: faces/ground_truth_bboxes.txt, unlisted: empty}
     min_size: 20 # As dlib, when it upsamples twice.
     iou: 0.3 # The true boxes cover the head, and the crops only the face.
