@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 job = start(snakemake)
 samples = Samples.load(snakemake.input.samples)
-views = load(snakemake.input.feature)
+fits = load(snakemake.input.feature)
 if snakemake.wildcards.part == "test":  # The others serve only to validate.
-    views = views[:1]
+    fits = fits[:1]
 
 
 def vectors(feature: Feature | Impossible, rows: Array) -> Array:
@@ -31,11 +31,11 @@ def vectors(feature: Feature | Impossible, rows: Array) -> Array:
     return feature.transform(samples.images(rows))
 
 
-if isinstance(views[0], Combined):
+if isinstance(fits[0], Combined):
     parts = snakemake.input.part_vectors
-    write_joined_shard(snakemake.output.vectors, parts, [view.scales_ for view in views])
+    write_joined_shard(snakemake.output.vectors, parts, [fit.scales_ for fit in fits])
 else:
     own = shard_of(range(len(samples.sources)), int(snakemake.wildcards.shard), job["shards"])
     rows = np.array(own, int)
-    step = views[0].byte_step() if isinstance(views[0], Feature) else None
-    write_shard(snakemake.output.vectors, [partial(vectors, view) for view in views], rows, step)
+    step = fits[0].byte_step() if isinstance(fits[0], Feature) else None
+    write_shard(snakemake.output.vectors, [partial(vectors, fit) for fit in fits], rows, step)

@@ -33,7 +33,7 @@ for name, model in zip(job["models"], map(load, files.models), strict=True):
     if members := notes[name].get("members"):
         decisions[name] = model.log_odds(np.stack([raw[member] for member in members], axis=1))
     else:
-        vectors = testing[notes[name]["feature"]].view()
+        vectors = testing[notes[name]["feature"]].matrix()
         raw[name] = model.raw_decisions(vectors)
         decisions[name] = model.log_odds(raw[name], vectors)
 np.savez(snakemake.output.decisions, *decisions.values())
@@ -43,8 +43,8 @@ for name, file in zip(job["swept"], files.trials, strict=True):
     trials = zip(notes[f"{name}.tuned"]["points"], load(file), strict=True)
     for feature, of_feature in groupby(trials, lambda trial: trial[0]["feature"]):
         points, classifiers = zip(*of_feature, strict=True)
-        fitted_on = FoldMatrix(training[feature].view(), folds)
-        vectors = testing[feature].view()
+        fitted_on = FoldMatrix(training[feature].matrix(), folds)
+        vectors = testing[feature].matrix()
         figures = measure_points(classifiers, load(features[feature])[0], fitted_on, vectors, tests)
         rows += [
             (name, point["setting"], point["point"], "test", metric, measured.get(metric))

@@ -27,9 +27,9 @@ files = dict(zip(job["features"], snakemake.input.features, strict=True))
 
 
 def validator(feature: str) -> Validator:
-    views = load(files[feature])
-    check_possible(views)
-    return Validator.of_shards(folds, views[0], shards[feature], job["metric"])
+    fits = load(files[feature])
+    check_possible(fits)
+    return Validator.of_shards(folds, fits[0], shards[feature], job["metric"])
 
 
 metric = deciding_metric(job["metric"], folds)

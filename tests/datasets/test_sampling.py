@@ -139,7 +139,7 @@ def test_more_shards_than_samples_lose_no_row(tmp_path):
     paths = [str(tmp_path / f"{shard}.npy") for shard in range(5)]
     for shard, path in enumerate(paths):
         write_shard(path, [vectors.__getitem__], shard_of(np.arange(3), shard, 5))
-    assert Shards(paths).view().tolist() == vectors.tolist()
+    assert Shards(paths).matrix().tolist() == vectors.tolist()
 
 
 def test_a_class_of_two_trains_on_one_and_validates_on_the_other(tmp_path):

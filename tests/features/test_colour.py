@@ -60,5 +60,7 @@ def test_rounded_and_joined_vectors_take_little_disk_and_read_back_exactly(tmp_p
     write_shard(paths[1], [plain.__getitem__, (3 * plain).__getitem__], rows)
     write_joined_shard(paths[2], paths[:2], [[1, 1], [2, 0.5]])
     assert paths[0].stat().st_size + paths[2].stat().st_size < vectors.size + 600
-    np.testing.assert_array_equal(Shards(paths[:1]).view(), vectors)
-    np.testing.assert_array_equal(Shards(paths[2:]).view(1), np.hstack([2 * vectors, 1.5 * plain]))
+    np.testing.assert_array_equal(Shards(paths[:1]).matrix(), vectors)
+    np.testing.assert_array_equal(
+        Shards(paths[2:]).matrix(1), np.hstack([2 * vectors, 1.5 * plain])
+    )

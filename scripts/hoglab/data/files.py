@@ -25,9 +25,9 @@ _DIGITS = re.compile(r"(\d+)")
 
 def natural_key(name: str | Path) -> tuple[list[str | int], str]:
     """A sort key that puts `frame2` before `frame10`, whatever the letter case."""
-    pieces: list = _DIGITS.split(str(name).casefold())
-    pieces[1::2] = map(int, pieces[1::2])
-    return pieces, str(name)
+    parts: list = _DIGITS.split(str(name).casefold())
+    parts[1::2] = map(int, parts[1::2])
+    return parts, str(name)
 
 
 def is_junk(name: str) -> bool:

@@ -214,9 +214,9 @@ class _Splitter:
         """
         fed_back = [item for item in items if source_tag(Path(item.source))]
         rest, held = [item for item in items if not source_tag(Path(item.source))], {}
-        taught = {photo.group for crop, photo in origins if not crop.classes}
+        cropped = {photo.group for crop, photo in origins if not crop.classes}
         for split, share in self.shares.items():
-            free = [item for item in rest if item.group not in taught]
+            free = [item for item in rest if item.group not in cropped]
             if split != self.validation or len(free) < 2 * share * len(rest):
                 free = rest
             kept, held[split] = audit.hold_out(free, share * len(rest) / max(len(free), 1), split)

@@ -1,7 +1,7 @@
-"""Feature vectors on disk: a `.npy` of (views, rows, width) for each run of rows.
+"""Feature vectors on disk: a `.npy` of (fits, rows, width) for each run of rows.
 
-View 0 comes from the feature fitted on all training samples. A feature that learns from labels
-has one more for each fold, from the feature fitted without that fold.
+Matrix 0 comes from the feature's fit on all training samples. A feature that learns from labels
+has one more for each fold, from its fit without that fold.
 
 Vectors are most of what a study leaves on disk, so a line of JSON after the array may say that
 it holds bytes to multiply by a `step`, or that it is empty and joins the shards of other `parts`.
@@ -25,21 +25,21 @@ ROWS_AT_ONCE = 256
 
 
 def write_shard(
-    path: str, views: Sequence[Callable[[Array], Array]], rows: Array, step: float | None = None
+    path: str, fits: Sequence[Callable[[Array], Array]], rows: Array, step: float | None = None
 ) -> None:
-    """Each view gives the vectors of some rows. They go to disk a batch at a time.
+    """Each of the `fits` gives the vectors of some rows. They go to disk a batch at a time.
 
     With a `step`, every value must be that times a whole number from -127 to 127.
     """
     name, dtype = Path(path).parent.name, "|i1" if step else "<f4"
-    shape = len(views), len(rows), views[0](np.zeros(1, int)).shape[1]
+    shape = len(fits), len(rows), fits[0](np.zeros(1, int)).shape[1]
     with Path(path).open("wb") as file:
         header = {"descr": dtype, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         checksum = 0
-        for view in views:
+        for fit in fits:
             for start in progress(range(0, len(rows), ROWS_AT_ONCE), f"{name}, batch"):
-                vectors = view(rows[start : start + ROWS_AT_ONCE])
+                vectors = fit(rows[start : start + ROWS_AT_ONCE])
                 if not np.isfinite(vectors).all():
                     raise InputError(
                         f"the feature {name} gave NaN or infinity. Check its settings and its data."
@@ -51,7 +51,7 @@ def write_shard(
 
 
 def write_joined_shard(path: str, parts: Sequence[str], scales: Sequence[Array]) -> None:
-    """Stands for these shards side by side. `scales` has each view's factor for each part."""
+    """Stands for these shards side by side. `scales` has each fit's factor for each part."""
     shards = [Shard(part) for part in parts]
     notes = {
         "parts": [os.path.relpath(part, Path(path).parent) for part in parts],
@@ -71,15 +71,15 @@ class Shard:
             file.seek(values.offset + values.nbytes)
             self.notes: dict[str, Any] = json.load(file)
         self.parts = [Shard(Path(path).parent / part) for part in self.notes.get("parts", [])]
-        self.views, self.rows, width = values.shape
+        self.fits, self.rows, width = values.shape
         self.width: int = width + sum(part.width for part in self.parts)
 
-    def read(self, rows: Array, view: int) -> Array:
+    def read(self, rows: Array, fit: int) -> Array:
         if self.parts:
-            scaled = zip(self.parts, self.notes["scales"][view % self.views], strict=True)
-            return np.hstack([part.read(rows, view) * scale for part, scale in scaled])
+            scaled = zip(self.parts, self.notes["scales"][fit % self.fits], strict=True)
+            return np.hstack([part.read(rows, fit) * scale for part, scale in scaled])
         # Mapping afresh for each batch lets go of the pages already copied.
-        values = np.load(self.path, mmap_mode="r")[view % self.views][rows]
+        values = np.load(self.path, mmap_mode="r")[fit % self.fits][rows]
         return values * np.float32(self.notes["step"])
 
 
@@ -88,22 +88,22 @@ class Shards:
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.shards = [Shard(path) for path in paths]
-        self.views, self.width = self.shards[0].views, self.shards[0].width
+        self.fits, self.width = self.shards[0].fits, self.shards[0].width
         self.starts = np.cumsum([0, *(shard.rows for shard in self.shards)])
 
-    def view(self, view: int = 0) -> Array:
+    def matrix(self, fit: int = 0) -> Array:
         """A row for every sample. One shard of plain values is mapped and not copied."""
         first, *others = self.shards
         if not others and first.notes.get("step") == 1:
-            return np.asarray(np.load(first.path, mmap_mode="c")[view % self.views])
-        return self.read(np.arange(self.starts[-1]), view)
+            return np.asarray(np.load(first.path, mmap_mode="c")[fit % self.fits])
+        return self.read(np.arange(self.starts[-1]), fit)
 
-    def read(self, rows: Array, view: int = 0) -> Array:
+    def read(self, rows: Array, fit: int = 0) -> Array:
         vectors = np.empty((len(rows), self.width), np.float32)
         for shard, start, stop in zip(self.shards, self.starts, self.starts[1:], strict=False):
             inside = np.flatnonzero((rows >= start) & (rows < stop))
             for batch in np.array_split(inside, len(inside) // ROWS_AT_ONCE + 1):
-                vectors[batch] = shard.read(rows[batch] - start, view)
+                vectors[batch] = shard.read(rows[batch] - start, fit)
         return vectors
 
 

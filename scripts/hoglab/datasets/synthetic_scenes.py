@@ -20,7 +20,7 @@ MOST_OBJECTS = 12
 MOST_SCENES = 200
 """Backgrounds are used again only up to this many scenes."""
 SIZE_RANGE = 3
-"""Objects are pasted at up to this many times the least size."""
+"""Objects are pasted at up to this many times the minimum size."""
 MOST_TILT = 8
 """Degrees."""
 FEATHER = 0.1

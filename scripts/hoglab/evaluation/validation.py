@@ -146,8 +146,8 @@ class Validator:
         metric: str | None,
         pca: Pca | None = None,
     ) -> "Validator":
-        by_fold = (lambda fold: shards.view(fold + 1)) if shards.views > 1 else None
-        final = shards.view()
+        by_fold = (lambda fold: shards.matrix(fold + 1)) if shards.fits > 1 else None
+        final = shards.matrix()
         return cls(folds, final, by_fold, pca, feature.is_blank(final), metric)
 
     def run(self, classifier: Classifier, whole: bool = True) -> Outcome:

@@ -27,8 +27,8 @@ def mixture_statistics(
     """
     gaussians, width = means.shape
     # A log density is linear in x and x squared, so one product gives them all.
-    slopes = np.ascontiguousarray(np.hstack([means, np.full_like(means, -0.5)]).T, np.float32)
-    slopes /= np.tile(variances, 2).T
+    coefficients = np.ascontiguousarray(np.hstack([means, np.full_like(means, -0.5)]).T, np.float32)
+    coefficients /= np.tile(variances, 2).T
     offsets = np.log(weights) - 0.5 * (means**2 / variances + np.log(variances)).sum(axis=1)
     offsets = offsets.astype(np.float32)
     cutoff = np.float32(np.log(negligible))
@@ -36,7 +36,7 @@ def mixture_statistics(
     sums = np.zeros((region_count, gaussians, 2 * width), np.float32)
     for start in range(0, len(points), BLOCK):
         powers = _with_squares(points[start : start + BLOCK])
-        scores = powers @ slopes
+        scores = powers @ coefficients
         scores += offsets
         _accumulate(powers, scores, scores.argmax(axis=1), cutoff, regions[start:], counts, sums)
     return counts[..., None], sums[..., :width], sums[..., width:]

@@ -38,5 +38,5 @@ def _megabytes(name: str) -> float:
     path = Path(name)
     if path.match("vectors/*/*/*.npy") and path.is_file():  # They are larger in memory.
         shard = Shard(path)
-        return 4 * shard.views * shard.rows * shard.width / 2**20
+        return 4 * shard.fits * shard.rows * shard.width / 2**20
     return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file()) / 2**20

@@ -73,19 +73,19 @@ class _Descent:
         decisions = (self.vectors[free] - self.mean) @ self.weights[machine]
         return float(np.median(self.signs[machine, free] - decisions)) if len(free) else 0.0
 
-    def _improve(self, machine: int, slopes: Array) -> bool:
+    def _improve(self, machine: int, gradients: Array) -> bool:
         """One round of one machine, unless it has converged. Gives whether it had."""
         signs, alphas = self.signs[machine], self.alphas[machine]
         worst = max(
-            slopes[alphas > 0].max(initial=0),
-            -slopes[alphas < self.costs].min(initial=0),
+            gradients[alphas > 0].max(initial=0),
+            -gradients[alphas < self.costs].min(initial=0),
             abs(signs @ alphas) * self.bias_rate,
         )
         if worst < TOLERANCE:
             return True
         self.biases[machine], visits = _descend(
             (self.vectors, self.mean, self.norms, signs, self.costs),
-            self._working_set(slopes, signs, alphas),
+            self._working_set(gradients, signs, alphas),
             alphas,
             self.weights[machine],
             self.biases[machine],
@@ -95,14 +95,14 @@ class _Descent:
         self.budgets[machine] -= 1 + visits / len(signs)
         return False
 
-    def _working_set(self, slopes: Array, signs: Array, alphas: Array) -> Array:
+    def _working_set(self, gradients: Array, signs: Array, alphas: Array) -> Array:
         """The support vectors, and the other samples of each side that violate the margin most."""
         chosen = alphas > 0
         room = max(MIN_NEW_SAMPLES, np.count_nonzero(chosen))
-        violators = self.tie_order[((slopes < TOLERANCE) & ~chosen)[self.tie_order]]
+        violators = self.tie_order[((gradients < TOLERANCE) & ~chosen)[self.tie_order]]
         for side in (-1, 1):
             rows = violators[signs[violators] == side]
-            chosen[rows[np.argsort(slopes[rows], kind="stable")[:room]]] = True
+            chosen[rows[np.argsort(gradients[rows], kind="stable")[:room]]] = True
         return np.flatnonzero(chosen)
 
 
