@@ -12,6 +12,7 @@ from hoglab.errors import InputError
 from hoglab.workflow import digests
 from hoglab.workflow.inputs import Wildcards
 from hoglab.workflow.ledger import Entry
+from hoglab.workflow.origin import Origin
 from hoglab.workflow.safeguards import Run
 from small_studies import write_stripes
 
@@ -139,6 +140,40 @@ def test_another_config_s_study_of_the_same_name_is_kept():
     with pytest.raises(InputError, match="Rename the study"):
         run_of([job], config="other.yaml", data="other photos").check_and_claim()
     run_of([job], config="renamed.yaml").check_and_claim()
+
+
+def finish_study(folder, configs, data):
+    write(folder / "model.npz")
+    Origin.of(configs, folder, data).save(folder)
+
+
+def test_two_projects_that_share_their_results_are_told_apart(tmp_path, monkeypatch):
+    folder, config = tmp_path / "results/d", Path("config.yaml")
+    for project in ("first", "second"):
+        write(f"{project}/config.yaml", "studies: [{name: d}]")
+    monkeypatch.chdir(tmp_path / "first")
+    finish_study(folder, [config], ["photos"])
+    monkeypatch.chdir(tmp_path / "second")
+    with pytest.raises(InputError, match=r"in \.\./first/config\.yaml"):
+        Origin.of([config], folder, ["photos"]).check_may_replace(folder)
+
+
+def test_a_study_may_move_out_of_a_config_that_still_holds_its_letters():
+    folder = Path("results/d")
+    finish_study(folder, [Path("old.yaml")], ["photos"])
+    write("old.yaml", "studies: [{name: d-2, task: detect}]")
+    Origin.of([Path("new.yaml")], folder, ["photos"]).check_may_replace(folder)
+
+
+def test_a_study_in_the_checkout_s_own_config_is_kept_unless_it_is_the_demo():
+    folder = Path("results/d")
+    other = Origin.of([Path("other.yaml")], folder, ["other photos"])
+    finish_study(folder, [], ["results/demo-data/walkers"])
+    other.check_may_replace(folder)
+    finish_study(folder, [], ["photos"])
+    Origin.of([], folder, ["more photos"]).check_may_replace(folder)
+    with pytest.raises(InputError, match="Rename the study"):
+        other.check_may_replace(folder)
 
 
 def test_files_that_change_during_a_run_fail_it_even_if_put_back():

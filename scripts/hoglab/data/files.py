@@ -39,10 +39,10 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
-def from_here(path: str | Path) -> str:
-    """Relative to the working folder, or absolute if it is on another Windows drive."""
+def from_here(path: str | Path, here: str | Path = ".") -> str:
+    """Relative to a folder, or absolute if it is on another Windows drive."""
     try:
-        return os.path.relpath(path).replace(os.sep, "/")
+        return os.path.relpath(path, here).replace(os.sep, "/")
     except ValueError:
         return os.fspath(path).replace(os.sep, "/")
 

@@ -1,11 +1,13 @@
 """Which config a study's results came from, since two configs may use one name."""
 
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from hoglab.data.files import from_here, write_whole
 from hoglab.errors import InputError
+from hoglab.workflow.config.paths import DEMO_FOLDER
 from hoglab.workflow.ledger import LEDGER
 
 FILE = f"{LEDGER}/.origin.json"
@@ -14,13 +16,13 @@ FILE = f"{LEDGER}/.origin.json"
 @dataclass
 class Origin:
     configs: list[str]
-    """The config files that name the study, from the working folder. The demo has none."""
+    """The files that name the study, from its folder. The workflow's own config is not listed."""
     data: list[str]
 
     @classmethod
-    def of(cls, configs: list[Path], study: str, data: list[str]) -> "Origin":
-        naming = [config for config in configs if _names(config, study)] or configs
-        return cls([from_here(config.resolve()) for config in naming], data)
+    def of(cls, configs: list[Path], folder: Path, data: list[str]) -> "Origin":
+        naming = [config for config in configs if _names(config, folder.name)] or configs
+        return cls([from_here(config.resolve(), folder.resolve()) for config in naming], data)
 
     def check_may_replace(self, folder: Path) -> None:
         """It may if it made the folder, or if the study has only moved to another config."""
@@ -29,13 +31,16 @@ class Origin:
         ):
             return
         earlier = Origin(**json.loads((folder / FILE).read_bytes()))
-        if not earlier.configs or set(earlier.configs) & set(self.configs):
+        is_same = earlier.configs == self.configs or set(earlier.configs) & set(self.configs)
+        is_demo = not earlier.configs and all(DEMO_FOLDER in Path(p).parts for p in earlier.data)
+        if is_same or is_demo:
             return
-        still_there = any(_names(Path(config), folder.name) for config in earlier.configs)
-        if still_there or earlier.data != self.data:
+        files = [(folder / config).resolve() for config in earlier.configs]
+        if any(_names(file, folder.name) for file in files) or earlier.data != self.data:
+            source = from_here(files[0]) if files else "the workflow's config.yaml"
             raise InputError(
-                f"{folder} holds the results of the study '{folder.name}' in "
-                f"{earlier.configs[0]}, and this run would replace them with another config's. "
+                f"{folder} holds the results of the study '{folder.name}' in {source}, "
+                "and this run would replace them with another config's. "
                 f"Rename the study, or delete {folder} if you no longer need them."
             )
 
@@ -44,4 +49,5 @@ class Origin:
 
 
 def _names(config: Path, study: str) -> bool:
-    return config.is_file() and study.encode() in config.read_bytes()
+    entry = re.compile(rf"\b(?i:name)\W+{re.escape(study)}(?![\w-])")
+    return config.is_file() and bool(entry.search(config.read_text("utf-8", "replace")))

@@ -44,19 +44,20 @@ class Run:
         """Stop if a job would replace what is not hoglab's, or not this config's."""
         self._check_inputs_survive()
         studies = {name for job in self.running if (name := job.wildcards.get("study"))}
-        origins = {name: Origin.of(self.configs, name, self.data[name]) for name in studies}
+        folders = [self.results / name for name in studies]
+        origins = {one: Origin.of(self.configs, one, self.data[one.name]) for one in folders}
         first_release.adopt_shared_files(self.results)
-        for name, origin in origins.items():
-            origin.check_may_replace(self.results / name)
-            first_release.adopt_study(self.results / name)
+        for folder, origin in origins.items():
+            origin.check_may_replace(folder)
+            first_release.adopt_study(folder)
         if faults := [fault for job in self.running for fault in self._work_of_users(job)]:
             raise InputError(
                 f"This run would delete or replace work that is not hoglab's:{_listed(faults)}\n"
                 "Move it away, or put the results elsewhere with `pathvars: {results: FOLDER}`. "
                 "Nothing was changed."
             )
-        for name, origin in origins.items():
-            origin.save(self.results / name)
+        for folder, origin in origins.items():
+            origin.save(folder)
 
     def check_data_held_still(self) -> None:
         """Fail, and delete what this run made of them, if files changed while it read them."""
