@@ -42,6 +42,12 @@ def test_run_passes_targets_and_options_on():
     ]
 
 
+@pytest.mark.parametrize("option", ["-n", "-np", "-pn", "-Fn", "--dry-run"])
+def test_a_dry_run_is_known_however_it_is_spelt(option):
+    assert launch.runs_no_job(["mine.yaml", option])
+    assert not launch.runs_no_job(["mine.yaml", "-Fp", "-c1", "--notemp"])
+
+
 def test_run_finds_a_config_that_follows_an_option():
     Path("mine.yaml").touch()
     arguments = launch.snakemake_arguments(["--cores", "2", "mine.yaml"])

@@ -1,6 +1,7 @@
 """From the words after `hoglab run` to a call of Snakemake."""
 
 import os
+import re
 import runpy
 import sys
 from itertools import pairwise
@@ -33,13 +34,18 @@ def launch(given: list[str]) -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.stdout, sys.stderr = _OutlivesItsReader(sys.stdout), _OutlivesItsReader(sys.stderr)
     words = [word for word in given if word != "--verbose"]
-    plain = words != given or any(word.startswith(_RUNS_NO_JOB) for word in given)
+    plain = words != given or runs_no_job(given)
     sys.argv = [
         "snakemake",
         *([] if plain else ["--logger", "hoglab"]),
         *snakemake_arguments(words),
     ]
     runpy.run_module("snakemake", run_name="__main__")
+
+
+def runs_no_job(given: list[str]) -> bool:
+    """Short options may be joined, as in `-pn`."""
+    return any(re.sub("^-[fFkp]+", "-", word).startswith(_RUNS_NO_JOB) for word in given)
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:
