@@ -9,6 +9,7 @@ feature = lambda w: plan(w).features[w.feature]
 used_features = lambda w: plan(w).used_features
 # A combined feature is made from its parts' vectors, and describes no image a second time.
 parts = lambda w: getattr(feature(w), "parts", [])
+has_backbone = lambda w: bool(BACKBONES.keys_of(feature(w)))
 
 
 rule fit_vocabulary:
@@ -41,6 +42,7 @@ rule fit_feature:
             rules.fit_vocabulary.output.vocabulary,
             vocabulary=lambda w: plan(w).vocabulary_of(w.feature),
         ),
+        backbone=backbones_of(feature),
         parts=each(FEATURE, feature=parts),
         part_vectors=each(VECTORS, feature=parts, shard=shards),
     output:
@@ -52,7 +54,7 @@ rule fit_feature:
     wildcard_constraints:
         study=studies("classify"),
     conda:
-        ENVIRONMENT
+        lambda w: DEEP_ENVIRONMENT if has_backbone(w) else ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(1500),
@@ -83,7 +85,8 @@ rule extract_features:
         study=studies("classify"),
     conda:
         ENVIRONMENT
-    threads: THREADS
+    # A network's jobs are the longest of a study, and lose nothing on many threads.
+    threads: lambda w: 16 if has_backbone(w) else THREADS(w)
     resources:
         mem_mb=memory(1500),
         runtime=minutes(15, per_gigabyte=30),

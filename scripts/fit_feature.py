@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from _job import start
-from hoglab.component import Component
+from hoglab.component import Component, build
 from hoglab.datasets.samples import Samples
 from hoglab.datasets.shards import shards_by_feature
 from hoglab.errors import InputError
@@ -22,6 +22,10 @@ try:
     if parts := [load(part) for part in snakemake.input.parts]:
         vectors = shards_by_feature(snakemake.input.part_vectors)
         fitted = combine_for_folds(job["feature"], samples, parts, vectors)
+    elif snakemake.input.backbone:
+        feature = build("features", job["feature"])
+        feature.learn_from(snakemake.input.backbone[0], samples.images(samples.folds.fitting()))
+        fitted = [feature]
     else:
         fitted = fit_for_folds(job["feature"], samples, *map(load, snakemake.input.vocabulary))
 except InputError as error:

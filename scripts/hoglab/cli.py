@@ -234,9 +234,9 @@ def init(path: Path, dataset: Path | None) -> None:
 @click.argument("model")
 @click.argument("out", type=Path, metavar="OUT.onnx")
 def export(model: str, out: Path) -> None:
-    """Write a network model as one ONNX file, with resizing and NMS inside.
+    """Write a `network` detector or a `pretrained` classifier as one ONNX file.
 
-    Its input, `image`, is uint8 RGB of shape (height, width, 3). It needs only ONNX Runtime.
+    Its input, `image`, is uint8 RGB of shape (height, width, 3), any size. It needs only ONNX Runtime.
     """
     from hoglab.inference.onnx_export import export_model
 

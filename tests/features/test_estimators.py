@@ -39,7 +39,7 @@ def stripes(seed):
     return random.normal(128 + 60 * np.array(waves)[..., None], 9, (12, 20, 24, 3)).astype(np.uint8)
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=[kind for kind in KINDS if kind != "pretrained"])  # That needs PyTorch.
 def feature(request):
     return clone(find_class("features", request.param)(**SETTINGS.get(request.param, {})))
 

@@ -132,7 +132,7 @@ class Svm(PairwiseClassifier):
         counts = np.bincount(labels)
         return self.C * (counts.mean() / counts[labels] if self.balanced else np.ones(len(labels)))
 
-    def _signs(self, labels: Array) -> Array:
+    def signs(self, labels: Array) -> Array:
         """(machines, N): +1 or -1 for the samples that a machine separates, 0 for the others."""
         is_class = np.equal.outer(np.arange(len(self.classes_)), labels).astype(np.int8)
         if len(is_class) == 2:
@@ -144,14 +144,14 @@ class Svm(PairwiseClassifier):
     def _by_class(self, margins: Array) -> Array:
         if margins.ndim == 1 or self.multiclass == "one-against-all":
             return margins
-        sides = self._signs(np.arange(len(self.classes_))).astype(float)
+        sides = self.signs(np.arange(len(self.classes_))).astype(float)
         votes = (margins >= 0) @ np.maximum(sides, 0) + (margins < 0) @ np.maximum(-sides, 0)
         confidence = margins @ sides
         return votes + confidence / (3 * (np.abs(confidence) + 1))  # Only ever breaks ties.
 
     def _problems(self, labels: Array) -> Iterator[tuple[Array | slice, Array, Array]]:
         """Each set of rows, with the signs and the alphas of the machines that learn from it."""
-        signs = self._signs(labels)
+        signs = self.signs(labels)
         problems: list[tuple[Array | slice, Array]] = [(slice(None), signs)]
         if len(signs) > 1 and self.multiclass == "one-against-one":
             problems = [(np.flatnonzero(own), own[None, own != 0]) for own in signs]
@@ -190,7 +190,7 @@ class Svm(PairwiseClassifier):
         Once no sample outside violates the margin, the solution is that of the whole set.
         """
         self._start = []  # It would be for another subset.
-        costs, signs = self._costs(labels), self._signs(labels).T
+        costs, signs = self._costs(labels), self.signs(labels).T
         batch = MAX_PAIRWISE // 4
         first = np.random.default_rng(0).permutation(len(labels))[:batch]
         sample = vectors[first]

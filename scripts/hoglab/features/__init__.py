@@ -11,6 +11,7 @@ KINDS = {
     "colour": "colour.ColourFisherVector",
     "gist": "gist.Gist",
     "antifaces": "antifaces.Antifaces",
+    "pretrained": "pretrained.Pretrained",
     "combined": "combined.Combined",
     "precomputed": "precomputed.Precomputed",
 }

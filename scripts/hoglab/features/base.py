@@ -98,6 +98,10 @@ class Feature(Component):
         """Once fitted, and if known. Loading a model checks it against the classifier."""
         return None
 
+    def input_side(self) -> int:
+        """The side that it enlarges images to, if any. A study must not shrink them below it."""
+        return 0
+
     def byte_step(self) -> float | None:
         """A step that all its values are multiples of, up to 127 times. A study stores bytes."""
         return None

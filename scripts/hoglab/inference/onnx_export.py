@@ -3,14 +3,21 @@
 from pathlib import Path
 from typing import Any
 
+from hoglab.classifiers.export import export_classifier
+from hoglab.classifiers.image_classifier import ImageClassifier
+from hoglab.classifiers.svm import Svm
 from hoglab.data.files import whole_or_absent
 from hoglab.detection.detector import Detector
 from hoglab.detection.network.export import export_detector
 from hoglab.detection.network.scorer import NetworkScorer
 from hoglab.errors import InputError
+from hoglab.features.pretrained import Pretrained
 from hoglab.model_file import load
 
-EXPORTABLE = "a detector of the `network` scorer"
+EXPORTABLE = (
+    "a detector of the `network` scorer, or a classifier of the `pretrained` feature with a "
+    "linear `svm`,"
+)
 
 
 def export_model(model: str | Path, out: Path) -> None:
@@ -28,9 +35,13 @@ def export_model(model: str | Path, out: Path) -> None:
 
 
 def _as_onnx(model: Any) -> bytes | None:
-    # A user's subclass may scan in its own way.
+    # A user's subclass may answer in its own way.
     if isinstance(model, Detector) and type(model.scorer) is NetworkScorer:
         return export_detector(model, model.scorer)
+    if isinstance(model, ImageClassifier):
+        feature, svm = model.feature, model.classifier
+        if type(feature) is Pretrained and type(svm) is Svm and svm.kernel == "linear":
+            return export_classifier(model, feature, svm)
     return None
 
 

@@ -11,6 +11,7 @@ from hoglab.component import Component
 from hoglab.errors import InputError
 
 SAVED_TYPES = (Component, np.ndarray, np.generic, dict, tuple, list, int, float, str)
+MIN_SHARED_BYTES = 2**20
 
 
 @dataclass
@@ -35,7 +36,7 @@ def pack(value: Any, arrays: dict[str, Array]) -> Any:
                 "fitted": _pack_attributes(value, _state(value), arrays),
             } | ({} if value.__sklearn_is_fitted__() else {"unfitted": True})
         case np.ndarray() if not value.dtype.hasobject:
-            name = f"array{len(arrays)}"
+            name = _name_of_twin(value, arrays) or f"array{len(arrays)}"
             arrays[name] = value
             return {"array": name}
         case dict() if all(isinstance(key, str) for key in value):
@@ -51,6 +52,13 @@ def pack(value: Any, arrays: dict[str, Array]) -> Any:
         case None | bool() | int() | float() | str():
             return value
     raise TypeError(type(value).__name__)
+
+
+def _name_of_twin(array: Array, arrays: dict[str, Array]) -> str | None:
+    """Fused models often hold one large feature, such as a network, which is stored only once."""
+    large = arrays.items() if array.nbytes >= MIN_SHARED_BYTES else ()
+    alike = ((name, other) for name, other in large if other.dtype == array.dtype)
+    return next((name for name, other in alike if np.array_equal(array, other)), None)
 
 
 def _state(component: Component) -> dict[str, Any]:

@@ -16,16 +16,17 @@ _SUGGESTIONS = {
     # apply: [new-photos, clip.mp4]       # Run the best model on these too.
 """,
     "classify": """\
-    # features: {hog: {}, fisher: {}}     # Compare these, in place of the default ones.
-    # classifiers: {svm: {}, knn: {}}
+    # classifiers: {svm: {}, knn: {}}     # Compare these, in place of the default one.
     # apply: [new-photos]                 # Label these with the best model too.
 """,
 }
 _WITH_EXTRA = {
-    "detect": "    scorers: {channels: {}, network: {}}  # The one that validates best is kept."
+    "detect": "    scorers: {channels: {}, network: {}}  # The one that validates best is kept.",
+    "classify": "    features: {classical: {}, pretrained: {}}  # What validates best is kept.",
 }
 _WITHOUT_EXTRA = {
-    "detect": '    # scorers: {channels: {}, network: {}}  # `network` needs: pip install ".[deep]"'
+    "detect": '    # scorers: {channels: {}, network: {}}  # `network` needs: pip install ".[deep]"',
+    "classify": "    # features: {classical: {}, pretrained: {}}  # Needs: pip install '.[deep]'",
 }
 
 
@@ -51,8 +52,7 @@ def starter_config(dataset: Path, path: Path) -> tuple[str, Layout]:
         f"    task: {layout.task}",
         f"    dataset: {_scalar(written.as_posix())}",
     ]
-    if methods := (_WITH_EXTRA if has_extra() else _WITHOUT_EXTRA).get(layout.task):
-        lines.append(methods)
+    lines.append((_WITH_EXTRA if has_extra() else _WITHOUT_EXTRA)[layout.task])
     return "\n".join([*lines, _SUGGESTIONS[layout.task]]), layout
 
 

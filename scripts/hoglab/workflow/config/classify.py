@@ -21,13 +21,19 @@ from hoglab.workflow.config.checks import (
     take,
 )
 from hoglab.workflow.config.components import Entry, checked_entry
-from hoglab.workflow.config.defaults import DEFAULT_CLASSIFIERS, compared_features, default_features
+from hoglab.workflow.config.defaults import (
+    DEFAULT_CLASSIFIERS,
+    compared_features,
+    default_features,
+    with_classical_listed,
+)
 from hoglab.workflow.config.paths import DataPath, Places
 from hoglab.workflow.config.sources import ClassNames, LabelledSet
 from hoglab.workflow.config.study import Study
 from hoglab.workflow.config.vectors import Matrices, Pixels, VectorSource
 
 TUNED = ".tuned"
+USUAL_ASPECT = 4 / 3
 TRAINING_KEYS = {
     *("validation", "features", "classifiers", "fusion", "proposals", "positive", "folds"),
     *("extend_sweeps", "test_share", "max_side", "mirror", "augment", "validate_on"),
@@ -119,7 +125,8 @@ class ClassifyStudy(Study):
     class_name: ClassNames | None = Field(None, alias="class")
     """The classes to use, as `classes` in `train`. By default all."""
     features: dict[str, Any] = Field(default_factory=dict, validate_default=True)
-    """Name -> settings, with `kind` (by default the name) and `sweep` (setting -> values)."""
+    """Name -> settings, with `kind` (by default the name) and `sweep` (setting -> values).
+    `classical: {}` stands for the default features."""
     classifiers: dict[str, Any] = Field(default_factory=dict, validate_default=True)
     """As `features`, plus `features` (which to run on) and `compare_with` (for level lines)."""
     fusion: Fusion | None = None
@@ -137,7 +144,8 @@ class ClassifyStudy(Study):
     test_share: Annotated[float, Gt(0), Lt(1)] = 0.25
     """The share that is set aside when there is no `test`."""
     max_side: Annotated[int, Ge(8)] | None = 320
-    """Larger images are shrunk to this many pixels on their longer side."""
+    """Larger images are shrunk to this many pixels on their longer side. The default grows with
+    the `side` of a `pretrained` feature."""
     mirror: bool = True
     """Whether a mirrored image is still of its class, for `augment` and to make up crops."""
     augment: Annotated[int, Ge(0), Le(50)] = 0
@@ -163,6 +171,7 @@ class ClassifyStudy(Study):
         tables = list(source.vectors) if source and source.vectors else []
         has_images = not source or bool(source.images)
         given = _named(given or default_features(has_images, tables), "features")
+        given = with_classical_listed(given)
         if any(name.lower() == "fusion" for name in given):
             raise InputError("'fusion' names the fused models. Give this feature another name.")
         features = {
@@ -238,8 +247,23 @@ class ClassifyStudy(Study):
         for key in ("validation", "test"):
             if source := getattr(self, key):
                 self._match_training(key, source)
+        self._keep_enough_pixels()
         self.name_sets(self.train, {"test": self.test})
         return self
+
+    def _keep_enough_pixels(self) -> None:
+        """Shrinking must not take away pixels that a network would look at."""
+        entries = self.features.items()
+        features = [entry.component for _, entry in entries]
+        features += [point[3] for name, entry in entries for point in entry.variants(name)]
+        side = max(feature.input_side() for feature in features)
+        if self.max_side and "max_side" not in self.model_fields_set:
+            self.max_side = max(self.max_side, round(side * USUAL_ASPECT))
+        elif self.max_side and self.max_side < side:
+            raise InputError(
+                f"max_side: {self.max_side} would shrink the images, and a feature would enlarge "
+                f"them again to {side} px. Raise or remove `max_side`, or lower its `side`."
+            )
 
     def _with_finished_model(self) -> Self:
         if unused := sorted(self.model_fields_set & TRAINING_KEYS):

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from hoglab.errors import InputError
+
 _OF_SCENE = {"samples": 50_000, "adaptive": True}
 _OF_OBJECT = _OF_SCENE | {"bands": 1, "foreground": True, "positions": False}
 _SIFT = {"step": 4, "bins": [3, 5, 8], "mirror": True}
@@ -24,6 +26,9 @@ _OF_IMAGES = _PARTS | {
     "object": {"kind": "combined", "parts": ["shape", "texture", "colour"]},
 }
 
+CLASSICAL = "classical"
+"""Among a study's `features`, this stands for the default ones."""
+
 DEFAULT_CLASSIFIERS = {"svm": {"C": 10, "balanced": True, "sweep": {"C": [1, 10, 100]}}}
 
 
@@ -33,6 +38,18 @@ def default_features(has_images: bool, tables: list[str]) -> dict[str, Any]:
         name = f"{table}-vectors" if table in features else table
         features[name] = {"kind": "precomputed", "table": table}
     return features
+
+
+def with_classical_listed(features: dict[str, Any]) -> dict[str, Any]:
+    """The default features come first, so that a `combined` one can name them."""
+    if CLASSICAL not in features or features[CLASSICAL]:
+        return features
+    if taken := [name for name in features if name in _OF_IMAGES]:
+        raise InputError(
+            f"{CLASSICAL} has a feature named '{taken[0]}' already. Give yours another name, "
+            "and say what it is with `kind`."
+        )
+    return _OF_IMAGES | {name: each for name, each in features.items() if name != CLASSICAL}
 
 
 def compared_features(names: list[str]) -> list[str]:
