@@ -236,7 +236,8 @@ def init(path: Path, dataset: Path | None) -> None:
 def export(model: str, out: Path) -> None:
     """Write a `network` detector or a `pretrained` classifier as one ONNX file.
 
-    Its input, `image`, is uint8 RGB of shape (height, width, 3), any size. It needs only ONNX Runtime.
+    Its input, `image`, is uint8 RGB of shape (height, width, 3), any size.
+    It needs only ONNX Runtime.
     """
     from hoglab.inference.onnx_export import export_model
 

@@ -1,6 +1,7 @@
 """The embedding of a pretrained network, which is left as it was trained."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,7 @@ MAX_ROUNDING_ERROR = 0.1
 
 @dataclass(kw_only=True, eq=False)
 class Pretrained(Feature):
-    """A timm model's embedding of the whole image, of unit length. Fitting needs the `deep` extra."""
+    """A timm model's embedding of the whole image, at length 1. Fitting needs the `deep` extra."""
 
     model: BackboneName = "timm/vit_small_patch14_dinov2.lvd142m"
     """A timm model: its name on the Hugging Face hub, or a folder."""
@@ -49,7 +50,7 @@ class Pretrained(Feature):
         from hoglab.deep.embedding import embedding_graph
 
         graph = Graph(embedding_graph(backbone, self.side))
-        step = -(-len(images) // TRIAL_IMAGES)
+        step = math.ceil(len(images) / TRIAL_IMAGES)
         trial = [to_rgb(images[index]) for index in range(0, len(images), step)]
         embeddings = _embed(graph, trial)
         if self.compress:
@@ -61,7 +62,7 @@ class Pretrained(Feature):
         self.origin_, self.width_ = backbone.origin, embeddings.shape[1]
 
     def describe(self, image: Image) -> Array:
-        """One image to a thread: a batch is no faster on a CPU, and could change the rounding."""
+        """One image to a thread: in a batch, its neighbours could change its rounding."""
         return self._graph.run(to_rgb(image))[0]
 
     def vector_length(self) -> int:

@@ -25,8 +25,8 @@ _WITH_EXTRA = {
     "classify": "    features: {classical: {}, pretrained: {}}  # What validates best is kept.",
 }
 _WITHOUT_EXTRA = {
-    "detect": '    # scorers: {channels: {}, network: {}}  # `network` needs: pip install ".[deep]"',
-    "classify": "    # features: {classical: {}, pretrained: {}}  # Needs: pip install '.[deep]'",
+    "detect": '    # scorers: {channels: {}, network: {}}  # Needs: pip install ".[deep]"',
+    "classify": '    # features: {classical: {}, pretrained: {}}  # Needs: pip install ".[deep]"',
 }
 
 
