@@ -10,6 +10,7 @@ from hoglab.data.images import to_rgb, write_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape, choose_shapes
 from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.channels.augmentation import quarter_turned, upended
 from hoglab.detection.channels.augmented_images import AugmentedImages
 from hoglab.detection.channels.geometry import Geometry
 from hoglab.detection.channels.orientation import Orientation
@@ -105,10 +106,35 @@ def test_an_object_with_no_upright_is_found_on_its_side(tmp_path):
 )
 def test_only_upright_objects_are_upended_into_background(draw, count, orientation, tmp_path):
     training = training_set(drawn(tmp_path / "train", count, draw, [(33, 33)] * 2), ["a", "b"])
-    images = AugmentedImages(training, Geometry.of(training, large=False), shadows=0, seed=0)
+    images = AugmentedImages(
+        training, Geometry.of(training, large=False), mirror=True, shadows=0, seed=0
+    )
     assert images.orientation is orientation
     objects = set(images.map(lambda image: len(image.photo.boxes), 12, "image"))
     assert objects == ({0, 2} if orientation is Orientation.UPRIGHT else {2})
+
+
+def letter_s(pixels, label):
+    """An S, or its mirror image, a Z. Upside down, each becomes the other."""
+    corners = np.array([[30, 3], [3, 3], [29, 29], [2, 29]])
+    cv2.polylines(pixels, [abs([32 * label, 0] - corners)], False, (255, 255, 255), 5)
+
+
+def test_an_object_that_must_not_be_mirrored_is_not_flipped_either(tmp_path):
+    training = training_set(drawn(tmp_path / "train", 100, letter_s, [(33, 33)] * 2), ["S", "Z"])
+    images = AugmentedImages(
+        training, Geometry.of(training, False), mirror=False, shadows=0, seed=0
+    )
+    assert images.orientation is Orientation.UPRIGHT
+
+
+@pytest.mark.parametrize("move", [upended, quarter_turned])
+def test_boxes_move_with_their_pixels(move):
+    image = np.zeros((20, 30), np.uint8)
+    image[2:6, 3:12] = 1
+    moved, photo = move(image, Photo("one.png", (30, 20), np.array([[3.0, 2, 9, 4]])))
+    assert photo.size == moved.shape[::-1]
+    assert photo.boxes.tolist() == [list(cv2.boundingRect(moved))]
 
 
 def test_many_classes_share_a_few_cascades_that_reach_the_smallest_object():
@@ -124,5 +150,7 @@ def test_tiny_objects_in_large_photos_do_not_lengthen_the_training():
     boxes = np.array([[100.0, 100, 5, 5]])
     photos = [Photo(f"{number}.png", (2000, 2000), boxes) for number in range(10)]
     training = training_set(photos, ["speck"], upright=False)
-    images = AugmentedImages(training, Geometry.of(training, large=False), shadows=0, seed=0)
+    images = AugmentedImages(
+        training, Geometry.of(training, large=False), mirror=True, shadows=0, seed=0
+    )
     assert len(images.tiles) > 1000 and images.cycle == 40

@@ -77,8 +77,8 @@ def upended(image: Image, photo: Photo) -> tuple[Image, Photo]:
     return cv2.flip(image, 0), photo.moved(flip)
 
 
-def transposed(image: Image, photo: Photo) -> tuple[Image, Photo]:
-    """With a flip, this makes a quarter turn."""
+def quarter_turned(image: Image, photo: Photo) -> tuple[Image, Photo]:
+    image, photo = upended(image, photo)
     return cv2.transpose(image), photo.moved(lambda boxes: boxes[:, [1, 0, 3, 2]], photo.size[::-1])
 
 

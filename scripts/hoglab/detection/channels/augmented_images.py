@@ -12,7 +12,7 @@ import numpy as np
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.photos import Photo
 from hoglab.datasets.training_set import TrainingSet
-from hoglab.detection.channels.augmentation import Random, dulled, shadowed, transposed, upended
+from hoglab.detection.channels.augmentation import Random, dulled, quarter_turned, shadowed, upended
 from hoglab.detection.channels.channel_image import ChannelImage
 from hoglab.detection.channels.geometry import Geometry
 from hoglab.detection.channels.orientation import Orientation, judge_orientation
@@ -53,7 +53,13 @@ class AugmentedImages:
     """An endless, repeatable series, in which some images show objects and some only background."""
 
     def __init__(
-        self, training: TrainingSet, geometry: Geometry, shadows: float, seed: int, start: int = 0
+        self,
+        training: TrainingSet,
+        geometry: Geometry,
+        mirror: bool,
+        shadows: float,
+        seed: int,
+        start: int = 0,
     ) -> None:
         """`start` is the number of the first image. Each image follows from its number alone."""
         random, shape = np.random.default_rng(seed), geometry.shapes[0]
@@ -66,7 +72,7 @@ class AugmentedImages:
         labelled = [tile for tile in self.tiles if len(tile.photo.boxes)]
         sources: list[Tile | list[Path]] = [*labelled, *sheets]
         self.sources = [sources[at] for at in random.permutation(len(sources))]
-        self.orientation = self._judged_orientation() if training.upright else Orientation.ANY
+        self.orientation = self._judged_orientation(mirror) if training.upright else Orientation.ANY
 
         self.background_share = Fraction(1, 2)
         everything = max(2 * len(sources), 4 * len(self.backgrounds))
@@ -106,11 +112,12 @@ class AugmentedImages:
         labels = [np.zeros(len(pasted), int), *(photo.labels for photo in photos)]
         return np.vstack([pasted, *(photo.boxes for photo in photos)]), np.concatenate(labels)
 
-    def _judged_orientation(self) -> Orientation:
+    def _judged_orientation(self, mirror: bool) -> Orientation:
         def read(index: int) -> tuple[Image, Photo]:
             return self._read(self.sources[index], np.random.default_rng(index))[:2]
 
-        return judge_orientation(ordered_map(read, range(min(len(self.sources), JUDGED_IMAGES))))
+        judged = range(min(len(self.sources), JUDGED_IMAGES))
+        return judge_orientation(ordered_map(read, judged), mirror)
 
     def _image(self, number: int) -> AugmentedImage:
         random = np.random.default_rng([number, self.seed])
@@ -146,10 +153,10 @@ class AugmentedImages:
     def _augmented(
         self, pixels: Image, photo: Photo, min_size: float, stretch: float, random: Random
     ) -> AugmentedImage:
-        if self.orientation in (Orientation.EITHER_WAY_UP, Orientation.ANY) and random.integers(2):
+        if self.orientation is Orientation.EITHER_WAY_UP and random.integers(2):
             pixels, photo = upended(pixels, photo)
-        if self.orientation is Orientation.ANY and random.integers(2):
-            pixels, photo = transposed(pixels, photo)
+        for _ in range(random.integers(4) if self.orientation is Orientation.ANY else 0):
+            pixels, photo = quarter_turned(pixels, photo)
         width = max(1, round(photo.size[0] * np.exp(random.normal(0, stretch))))
         photo = resized(photo, (width, photo.size[1]))
         pixels = cv2.resize(pixels, photo.size)

@@ -45,7 +45,7 @@ class CascadeStage(Stage):
         proposer = Proposer(cascades=cascades, min_size=min_size, merge_overlap=merge_overlap)
         for photo in training.photos:  # Training sees only tiles, so it would not notice.
             check_scannable(photo.size, proposer.window, min_size)
-        images = AugmentedImages(training, geometry, self.shadows, self.seed)
+        images = AugmentedImages(training, geometry, self.mirror, self.shadows, self.seed)
         wanted = int(np.clip(self.windows // 30, 1000, 12_000)) if self.windows else POSITIVES
         augment = WindowAugmenter(self.mirror, len(training.classes))
         positives, typical = _first_windows(cascades, images, wanted, augment)

@@ -57,6 +57,11 @@ class Geometry:
         """The height beyond which an object shows no more detail in the networks' window."""
         return math.sqrt(math.prod(self.refiner_window.object_size) / self.shapes[0].aspect)
 
+    @property
+    def softness(self) -> float:
+        """How much coarser than the networks' window a typical object's pixels are."""
+        return max(1.0, self.finest_size * math.sqrt(2) / self.shapes[0].typical_size)
+
 
 def _pooled_shapes(shapes: list[ObjectShape]) -> list[ObjectShape]:
     """A few shapes that stand for those of all classes, so that more classes add no cascade."""

@@ -43,14 +43,12 @@ class NetworkStage(Stage):
             window=geometry.refiner_window,
             networks=[network],
             classes=classes,
-            softness=max(
-                1.0, geometry.finest_size * math.sqrt(2) / geometry.shapes[0].typical_size
-            ),
+            softness=geometry.softness,
             mirror=self.mirror,
             **recipe.refiner_settings,
         )
         start, seed = (index + 1) * FIRST_IMAGES_APART, [index, self.seed]
-        images = AugmentedImages(training, geometry, self.shadows, self.seed, start)
+        images = AugmentedImages(training, geometry, self.mirror, self.shadows, self.seed, start)
         windows = self.windows or int(np.clip(WINDOWS_PER_CLASS * classes, *WINDOWS_RANGE))
         steps = max(1, windows // self.rounds // WINDOWS_PER_STEP)
         wished = max(4 * self.rounds, windows // WINDOWS_PER_IMAGE)
@@ -59,9 +57,8 @@ class NetworkStage(Stage):
 
         def collect(image: AugmentedImage, proposals: Boxes) -> Examples:
             placed = placed_examples(refiner, image, recipe, share * recipe.objects)
-            return Examples.join(
-                [*placed, hardest_examples(refiner, image, recipe, proposals, share)]
-            )
+            hardest = hardest_examples(refiner, image, recipe, proposals, share)
+            return Examples.join([*placed, hardest])
 
         trainer = Trainer(network, recipe, WindowAugmenter(self.mirror, classes), seed)
         kept: list[Examples] = []
@@ -70,12 +67,10 @@ class NetworkStage(Stage):
                 examples = Examples.join([*kept, *self.mine(proposer, images, count, collect)])
                 if not kept:
                     trainer.start(examples, self._layers(geometry), refiner.outputs)
-                kept.clear()  # Frees its copy of the windows.
-                trainer.run_steps(
-                    examples, (round_index + np.arange(0.5, steps) / steps) / self.rounds
-                )
-                chances = recipe.kept_share + examples.errors
-                kept = [examples.take(trainer.random.random(len(chances)) < chances)]
+                kept.clear()  # The windows take hundreds of megabytes, so no copy may linger.
+                moments = (round_index + np.arange(0.5, steps) / steps) / self.rounds
+                trainer.run_steps(examples, moments)
+                kept = [trainer.worth_keeping(examples)]
                 del examples
         return refiner
 

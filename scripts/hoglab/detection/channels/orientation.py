@@ -17,7 +17,7 @@ JITTER = Jitter(0.07, 0, 0)
 """Hides a labeller's habit of drawing boxes a little high or low."""
 MAX_BOXES_OF_A_CLASS = 8
 """In one image."""
-CLEARLY, HARDLY = 0.85, 0.68
+CLEARLY, HARDLY = 0.8, 0.68
 """The shares of right guesses from which objects are upright, and under which they are not."""
 
 
@@ -32,7 +32,7 @@ class Orientation(Enum):
     """So are those on their side. Only the user can say so, with `upright: false`."""
 
 
-def judge_orientation(images: Iterable[tuple[Image, Photo]]) -> Orientation:
+def judge_orientation(images: Iterable[tuple[Image, Photo]], mirror: bool) -> Orientation:
     """By how well each class's objects can be told from their own upside-down copies.
 
     Only gradients count: light from above does not give a ball an upright.
@@ -42,9 +42,10 @@ def judge_orientation(images: Iterable[tuple[Image, Photo]]) -> Orientation:
         earlier = np.tril(photo.labels[:, None] == photo.labels, -1).sum(axis=1)
         chosen = photo.select(earlier < MAX_BOXES_OF_A_CLASS)
         cut = ChannelImage(image, FLOORS).windows(jittered(chosen.boxes, JITTER, random)[0], WINDOW)
-        windows = (cut.astype(np.float32) + mirrored(cut))[:, :BRIGHTNESS]
-        # Turning by 180 degrees keeps each gradient's orientation.
-        differences.append(windows - windows[:, :, ::-1, ::-1])
+        windows = cut.astype(np.float32) + (mirrored(cut) if mirror else 0)
+        # A flip is a mirroring and a half turn, and that turn keeps each gradient's orientation.
+        upended = mirrored(windows)[:, :, ::-1, ::-1]
+        differences.append((windows - upended)[:, :BRIGHTNESS])
         labels.append(chosen.labels)
     vectors, classes = np.concatenate(differences), np.concatenate(labels)
     guesses = [_right_guesses(vectors[classes == label]) for label in np.unique(classes)]

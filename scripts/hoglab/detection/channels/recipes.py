@@ -26,9 +26,11 @@ class Recipe(NamedTuple):
     """The IoUs from which a window is drawn as a positive, and teaches its offsets and class."""
     positives_in_batch: int
     offset_weight: float
+    """Of the box regression in the loss."""
     uses_muon: bool
     """For the filters, in place of Adam."""
     refiner_settings: dict[str, Any]
+    """Those that differ from `Refiner`'s defaults."""
 
 
 ONE_SHAPE = Recipe(
@@ -61,8 +63,8 @@ VARIED = Recipe(
     refiner_settings={
         "max_stretch": 6.0,
         "quick_first_pass": True,
-        "second_pass_weights": (0.6, 0.55),
+        "second_pass_weights": (0.6, 0.7),
         "merge_overlaps": (0.7, 0.65),
-        "soft_suppression": (0.45, 1.0, 0.75),
+        "soft_suppression": (0.45, 1.0, 0.65),
     },
 )

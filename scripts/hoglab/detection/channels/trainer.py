@@ -18,6 +18,7 @@ WINDOWS_PER_STEP = SHARDS * BATCH
 PEAK_RATE = 4e-3
 ADAM_DECAY, MUON_DECAY = 0.15, 0.03
 MUON_SCALE = 4
+"""Muon's learning rate over Adam's."""
 USUAL_FAN_IN = 500
 """Units with more inputs than this take smaller steps, since all their weights move at once."""
 TRUSTED_FROM = 0.1
@@ -50,14 +51,16 @@ class Trainer:
             return self.random.choice(len(weights), shape, p=weights / weights.sum())
 
         for spell in progress(np.array_split(moments, 1 + len(moments) // 100), "training pass"):
-            drawn = (
-                draw(near, 0.2, positives, len(spell)),
-                draw(~near, 0.1, BATCH - positives, len(spell)),
-            )
-            for moment, shards in zip(spell, np.dstack(drawn), strict=True):
-                examples.errors[shards] = self._step(
-                    [examples.take(rows) for rows in shards], moment
-                )
+            objects = draw(near, 0.2, positives, len(spell))
+            background = draw(~near, 0.1, BATCH - positives, len(spell))
+            for moment, shards in zip(spell, np.dstack([objects, background]), strict=True):
+                batches = [examples.take(rows) for rows in shards]
+                examples.errors[shards] = self._step(batches, moment)
+
+    def worth_keeping(self, examples: Examples) -> Examples:
+        """For the next round: the harder an example is, the likelier it stays."""
+        chances = self.recipe.kept_share + examples.errors
+        return examples.take(self.random.random(len(chances)) < chances)
 
     def _step(self, batches: list[Examples], moment: float) -> tuple[Array, ...]:
         """Gives each batch's errors."""
@@ -65,9 +68,8 @@ class Trainer:
         results = ordered_map(lambda task: self._gradients(*task, moment > TRUSTED_FROM), tasks)
         gradients, errors = zip(*results, strict=True)
         rate = PEAK_RATE * min(1, moment / 0.03, 1.5 * (1 - moment))
-        filters, others = self._split(
-            [sum(rest, one) for one, *rest in zip(*gradients, strict=True)]
-        )
+        totals = [sum(rest, first) for first, *rest in zip(*gradients, strict=True)]
+        filters, others = self._split(totals)
         self.muon.step(filters, rate)
         self.adam.step(others, rate)
         return errors
