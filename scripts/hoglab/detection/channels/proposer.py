@@ -46,10 +46,13 @@ class Proposer(Component):
 
     def propose(self, image: ChannelImage, min_size: float, per_octave: int, ration: int) -> Boxes:
         """(N, 5) boxes and scores, best first: the sure ones, and a ration of the others."""
+        return self.merged(self.scan(image, min_size, per_octave), image, min_size, ration)
+
+    def merged(self, windows: Boxes, image: ChannelImage, min_size: float, ration: int) -> Boxes:
+        """The proposals that these windows of a scan make."""
         area = math.prod(image.size) / (self.window.aspect * min_size**2)
         most = math.ceil(ration * max(len(self.cascades), area / self.ration_area))
-        passed = self.scan(image, min_size, per_octave)
-        return merge(passed, self.merge_overlap, most, self.sure_score)
+        return merge(windows, self.merge_overlap, most, self.sure_score)
 
     def scan(self, image: ChannelImage, min_size: float, per_octave: int) -> Boxes:
         """(N, 5) boxes and scores of the windows that a cascade does not reject."""

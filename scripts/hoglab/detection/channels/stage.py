@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from hoglab.arrays import Boxes
 from hoglab.detection.channels.augmented_images import AugmentedImage, AugmentedImages
 from hoglab.detection.channels.proposer import Proposer
@@ -12,6 +14,8 @@ Result = TypeVar("Result")
 
 MINING_RATION = 3
 """Mining takes this many times the proposals of a scan."""
+MAX_MINED_WINDOWS = 15_000
+"""Of one image. A half-trained cascade may pass so many that merging them all takes seconds."""
 
 
 @dataclass(kw_only=True)
@@ -43,7 +47,8 @@ class Stage:
         ration = MINING_RATION * self.proposals
 
         def from_image(image: AugmentedImage) -> Result:
-            found = proposer.propose(image.channels, image.min_size, self.scales_per_octave, ration)
-            return collect(image, found)
+            windows = proposer.scan(image.channels, image.min_size, self.scales_per_octave)
+            best = windows[np.argsort(-windows[:, 4], kind="stable")[:MAX_MINED_WINDOWS]]
+            return collect(image, proposer.merged(best, image.channels, image.min_size, ration))
 
         return images.map(from_image, count, "mining image")
