@@ -1,10 +1,13 @@
 """Boxes drawn on photos. Outcomes differ in line style as well as in colour."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import cv2
 import numpy as np
+import PIL.Image
+import PIL.ImageDraw
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.classifiers.calibration import probability
@@ -12,6 +15,7 @@ from hoglab.data.boxes import labels_of
 from hoglab.data.images import resize, to_rgb
 from hoglab.data.photos import UNNAMED_CLASS
 from hoglab.detection.detections import Detections
+from hoglab.reporting.fonts import font_for
 
 Colour = tuple[int, int, int]
 
@@ -20,6 +24,8 @@ GREEN, ORANGE, BLUE, YELLOW = (0, 200, 140), (255, 110, 20), (86, 180, 233), (24
 GREY, BLACK = (190, 190, 190), (0, 0, 0)
 PINK, AMBER, WHITE = (230, 140, 190), (255, 185, 60), (255, 255, 255)
 CLASS_COLOURS = YELLOW, BLUE, GREEN, ORANGE, PINK, WHITE, AMBER, GREY
+_NUMERALS = "#%-.0123456789"
+"""What else a tag may hold."""
 
 OUTCOME_LEGEND = (
     "Green: hit. Orange with a crossed corner: false alarm. Dashed blue: miss. "
@@ -81,8 +87,11 @@ def _caption(box: Array, classes: Sequence[str]) -> str:
 
 
 def _name(box: Array, classes: Sequence[str]) -> str:
-    name = classes[int(box[5])] if len(box) > 5 and classes else ""
-    return "" if name == UNNAMED_CLASS else name
+    """The class's name; or its number, counted from 1, if no font can show the name."""
+    if len(box) < 6 or not classes or classes[int(box[5])] == UNNAMED_CLASS:
+        return ""
+    name = " ".join(classes[int(box[5])].split())
+    return name if font_for(name + _NUMERALS, 12) else f"class {int(box[5]) + 1}"
 
 
 class _Canvas:
@@ -126,10 +135,19 @@ class _Canvas:
         return list(np.linspace(start, end, 2 * count).round().reshape(count, 2, 2))
 
     def _tag(self, text: str, x: int, y: int, colour: Colour) -> None:
-        font, size, weight = cv2.FONT_HERSHEY_SIMPLEX, 0.2 * self.stroke, self.stroke // 2
-        (width, height), _ = cv2.getTextSize(text, font, size, weight)
-        width, height = width + 2 * self.stroke, height + 2 * self.stroke
-        x, y = max(0, min(x - 1, self.pixels.shape[1] - width)), max(y, height)
-        cv2.rectangle(self.pixels, (x, y - height), (x + width, y), colour, cv2.FILLED)
-        origin = x + self.stroke, y - self.stroke
-        cv2.putText(self.pixels, text, origin, font, size, BLACK, weight, cv2.LINE_AA)
+        tag = _drawn_tag(text, colour, self.stroke)[: len(self.pixels), : self.pixels.shape[1]]
+        height, width = tag.shape[:2]
+        left = max(0, min(x - 1, self.pixels.shape[1] - width))
+        top = max(0, min(y, len(self.pixels)) - height)
+        self.pixels[top : top + height, left : left + width] = tag
+
+
+@lru_cache(1024)
+def _drawn_tag(text: str, colour: Colour, stroke: int) -> Image:
+    """By Pillow, since OpenCV's font has few scripts. A video's frames repeat most tags."""
+    font = font_for(text, round(5.5 * stroke))
+    assert font
+    _, top, right, bottom = map(round, font.getbbox(text))
+    tag = PIL.Image.new("RGB", (right + 2 * stroke, bottom - top + 2 * stroke), colour)
+    PIL.ImageDraw.Draw(tag).text((stroke, stroke - top), text, BLACK, font)
+    return np.asarray(tag)
