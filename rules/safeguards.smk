@@ -2,6 +2,7 @@
 
 import logging
 
+from hoglab.datasets.shrunk_photos import remove_shrunk_photos
 from hoglab.terminal.stages import stage_of
 from hoglab.workflow.config.checks import take
 from hoglab.workflow.reasons import Inputs
@@ -66,6 +67,8 @@ def after_success(log=None):
     with plain_errors():
         run.check_data_held_still()
     run.remove_stale_files()
+    for name in filter(run.jobs_of, STUDIES):
+        remove_shrunk_photos(Path(fill_results(fill(SAMPLES, study=name, part="train"))))
     for folder, inputs in inputs_of_studies(run).items():
         if run.made(folder / "report.html"):
             inputs.save(folder)

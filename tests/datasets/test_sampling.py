@@ -10,15 +10,17 @@ from hoglab.data.boxes import overlaps
 from hoglab.data.fingerprints import fingerprint
 from hoglab.data.images import read_image, write_image
 from hoglab.data.photos import Photo
+from hoglab.data.samples import limit_size
 from hoglab.datasets import sampling
 from hoglab.datasets.box_crops import choose_crops
 from hoglab.datasets.folds import TEST, Folds
 from hoglab.datasets.shards import Shards, write_shard
+from hoglab.datasets.shrunk_photos import remove_shrunk_photos
 from hoglab.errors import InputError
 from hoglab.parallel import shard_of
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.jobs import Sources
-from small_studies import load_samples
+from small_studies import load_samples, write_stripes
 
 
 def write_classes(folder, counts, seed=0):
@@ -173,3 +175,30 @@ def test_a_class_folder_whose_name_is_not_utf8_is_refused(tmp_path):
     (tmp_path / "train/b").rename(tmp_path / "train" / os.fsdecode(b"caf\xe9"))
     with pytest.raises(InputError, match="caf\ufffd: the name of this class's folder is not UTF-8"):
         gather(tmp_path)
+
+
+def test_large_photos_are_decoded_once_a_run_and_leave_no_pixels_behind(tmp_path):
+    write_stripes(tmp_path / "train", count=8, side=96)
+    sets = gather(tmp_path, max_side=32, near_duplicates=None)[:2]
+
+    def images():
+        return [one.image(row) for one in sets for row in range(len(one.sources))]
+
+    def images_without_their_files():
+        (tmp_path / "train").rename(tmp_path / "away")
+        kept = images()
+        (tmp_path / "away").rename(tmp_path / "train")
+        return kept
+
+    def as_classify_reads_them():
+        return [limit_size(read_image(file), 32) for one in sets for file in one.sources]
+
+    assert np.array_equal(images_without_their_files(), as_classify_reads_them())
+    remove_shrunk_photos(tmp_path / "work/train")
+    assert not [*tmp_path.glob("work/**/*.npy")] and not sets[0].pixel_file.stat().st_size
+    assert np.array_equal(images(), as_classify_reads_them())
+    assert np.array_equal(images_without_their_files(), as_classify_reads_them())
+
+    write_image(sets[0].sources[0], 255 - read_image(sets[0].sources[0]))
+    sets = gather(tmp_path, max_side=32, near_duplicates=None)[:2]
+    assert np.array_equal(images(), as_classify_reads_them())

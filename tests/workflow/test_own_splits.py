@@ -3,6 +3,7 @@
 import pandas as pd
 
 from detection.toy_photos import write_photos
+from hoglab.datasets.samples import SHRUNK, Samples
 from small_studies import planned_jobs, write_stripes
 
 
@@ -24,12 +25,16 @@ def test_editing_a_detectors_test_photos_leaves_its_training_alone(tmp_path, run
 
 
 def test_a_validation_set_with_no_test_set_is_reported_once_by_its_name(tmp_path, run_workflow):
-    write_stripes(tmp_path / "train", count=8)
-    write_stripes(tmp_path / "val", count=4, seed=1)
+    write_stripes(tmp_path / "train", count=8, side=72)
+    write_stripes(tmp_path / "val", count=4, side=72, seed=1)
     study = {"name": "s", "task": "classify", "train": "train", "features": ["hog"]}
     study["validation"] = {"images": "val", "name": "val"}
     study["classifiers"] = {"knn": {"sweep": {"k": [1, 3]}}}
+    study |= {"max_side": 24, "near_duplicates": None}
     run_workflow(tmp_path, [study])
+    samples = tmp_path / "results/s/work/samples"
+    assert (Samples.load(samples / "train").places[:, 0] == SHRUNK).all()
+    assert {path.name for path in samples.iterdir()} == {"train", "test"}, "no shrunk photo stays"
     for table in ("metrics", "sweeps", "samples"):
         rows = pd.read_csv(tmp_path / f"results/s/tables/{table}.csv")
         assert set(rows["split"]) == {"train", "val"} and not rows.duplicated().any()

@@ -15,9 +15,12 @@ from hoglab.data.pixel_range import PixelRange, as_range
 from hoglab.data.samples import ImageFiles, limit_size
 from hoglab.datasets.augmentation import distort
 from hoglab.datasets.folds import Folds
+from hoglab.datasets.shrunk_photos import ShrunkPhotos
 
 IN_ITS_FILE = -1
 """The offset of an image that is quick to decode again, and so is not stored."""
+SHRUNK = -2
+"""That of a large photo, which `ShrunkPhotos` gives."""
 _COLUMNS = ("sources", "places", "distortions")
 _NOTES = ("max_side", "may_mirror", "pixel_layout", "pixel_range")
 
@@ -63,6 +66,9 @@ class Samples:
         offset, height, width, channels = self.places[row]
         if offset == IN_ITS_FILE:
             image = limit_size(read_image(self.sources[row], self.pixel_range), self.max_side)
+        elif offset == SHRUNK:
+            shrunk = ShrunkPhotos(self.pixel_file.parent, self.max_side, self.pixel_range)
+            image = shrunk.read(str(self.sources[row]))
         else:
             shape = (height, width) if channels == 1 else (height, width, channels)
             image = self._pixels[offset : offset + height * width * channels].reshape(shape)

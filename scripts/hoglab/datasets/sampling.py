@@ -20,6 +20,7 @@ from hoglab.datasets.audit import Audit, explain_groups
 from hoglab.datasets.folds import NEVER_HELD_OUT, SPLITS, TEST, Folds
 from hoglab.datasets.items import Item
 from hoglab.datasets.samples import Samples
+from hoglab.datasets.shrunk_photos import ShrunkPhotos
 from hoglab.datasets.sources import BACKGROUND, Entry, SourceReader
 from hoglab.datasets.splits import GAP
 from hoglab.datasets.vector_sources import check_column_order
@@ -124,7 +125,8 @@ def _read(study: Study, keys: Iterable[str], audit: Audit, folder: Path) -> list
     folder.mkdir(parents=True, exist_ok=True)
     entries, faults = [], []
     with (folder / PIXEL_FILE).open("wb") as store:
-        reader = SourceReader(audit, store, study["max_side"])
+        shrunk = ShrunkPhotos(folder, study["max_side"], audit.pixel_range)
+        reader = SourceReader(audit, store, shrunk, study["max_side"])
         for key in keys:
             rng = np.random.default_rng([study["seed"], ("train", "test", "validation").index(key)])
             may_mirror = key == "train" and study["mirror"]

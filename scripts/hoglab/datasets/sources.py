@@ -23,13 +23,16 @@ from hoglab.datasets.audit import Audit
 from hoglab.datasets.box_crops import Crop, choose_crops
 from hoglab.datasets.items import Item, name_below
 from hoglab.datasets.label_tables import match_files, plain_value, read_groups, read_labels
-from hoglab.datasets.samples import IN_ITS_FILE
+from hoglab.datasets.samples import IN_ITS_FILE, SHRUNK
+from hoglab.datasets.shrunk_photos import ShrunkPhotos
 from hoglab.datasets.vector_sources import read_named_vectors, read_row_groups, read_vector_source
 from hoglab.errors import InputError, nearest_hint
 
 BACKGROUND = "background"
-QUICK_TO_DECODE = range(64 * 64, 1_000_000)
-"""Pixels. Opening a smaller file costs more than describing it, and so does decoding a larger."""
+SMALL_AREA = 64 * 64
+"""Opening a file of fewer pixels costs more than describing it."""
+MUCH_SHRUNK = 8
+"""So does decoding a photo with this many times the pixels that are described."""
 
 
 @dataclass
@@ -49,6 +52,7 @@ class SourceReader:
 
     audit: Audit
     store: BinaryIO
+    shrunk: ShrunkPhotos
     max_side: int | None
 
     def read(
@@ -90,8 +94,7 @@ class SourceReader:
         for item, image in self.audit.inspect(names, lambda _, im: limit_size(im, self.max_side)):
             path = Path(item.source)
             item.given_group = groups.get(path)
-            place = self._keep(image, in_its_file=item.area in QUICK_TO_DECODE)
-            entries.append(Entry(item, labels[path], place, vectors[path]))
+            entries.append(Entry(item, labels[path], self._place(item, image), vectors[path]))
         return entries
 
     def _vectors_of(
@@ -195,13 +198,19 @@ class SourceReader:
                     entries[-1].place = self._keep(images[row])
         return entries
 
-    def _keep(self, image: Image, in_its_file: bool = False) -> tuple[int, ...]:
-        shape = *image.shape[:2], 1 if image.ndim == 2 else 3
-        if in_its_file:
-            return IN_ITS_FILE, *shape
+    def _place(self, item: Item, image: Image) -> tuple[int, ...]:
+        """Where later jobs find a whole image."""
+        if item.area < SMALL_AREA:
+            return self._keep(image)
+        if item.area < MUCH_SHRUNK * image.shape[0] * image.shape[1]:
+            return IN_ITS_FILE, *np.atleast_3d(image).shape
+        self.shrunk.keep(item.source, image)
+        return SHRUNK, *np.atleast_3d(image).shape
+
+    def _keep(self, image: Image) -> tuple[int, ...]:
         offset = self.store.tell()
         self.store.write(image.tobytes())
-        return offset, *shape
+        return offset, *np.atleast_3d(image).shape
 
 
 def _label_table(source: dict[str, Any], paths: list[Path]) -> str | None:
