@@ -1,4 +1,4 @@
-"""The labels on annotated frames."""
+"""The labels on annotated frames and on sheets."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ import pytest
 from hoglab.detection.detections import Detections
 from hoglab.reporting import fonts
 from hoglab.reporting.frames import draw_detections
+from hoglab.reporting.sheets import Tile, draw_sheet
 
 IMAGE = np.zeros((60, 200), np.uint8)
 
@@ -14,12 +15,12 @@ def drawn(name, box=(20, 30, 20, 20), image=IMAGE):
     return draw_detections(image, Detections.of(np.array([[*box, 1.0, 1]]), ["other", name]))
 
 
-@pytest.mark.parametrize("names", [("é", "è"), ("α", "β"), ("猫", "犬")])
+@pytest.mark.parametrize("names", [("é", "è"), ("λ", "β"), ("猫", "犬")])
 def test_names_in_other_scripts_are_drawn(names):
-    if "猫" in names and not fonts.font_for(names[0], 12):
+    if "猫" in names and not fonts.can_draw("猫"):
         pytest.skip("this computer has no font for Chinese")
-    first, second = map(drawn, names)
-    assert not np.array_equal(first, second)
+    assert not np.array_equal(*map(drawn, names))
+    assert not np.array_equal(*(draw_sheet([Tile(IMAGE, name)], 60)[0] for name in names))
 
 
 def test_a_name_that_no_font_has_is_drawn_as_its_number(monkeypatch):

@@ -12,31 +12,37 @@ SYSTEM_FONTS = (
 )
 """For Asian scripts. Pillow looks for these names in the system's font folders."""
 _NO_CHARACTER = "\uffff"
+_open = cache(ImageFont.truetype)
 
 
-def font_for(text: str, size: int) -> ImageFont.FreeTypeFont | None:
-    """The first font that has every character of the text, if this computer has one."""
-    for file in (_matplotlibs_font(), *SYSTEM_FONTS):
-        if all(_has(file, character) for character in text):
-            return _open(file, size)
-    return None
+def can_draw(text: str) -> bool:
+    return _file_for(text) is not None
+
+
+def font_for(text: str, size: int) -> ImageFont.FreeTypeFont:
+    """One that has every character of the text, if this computer has any."""
+    return _open(_file_for(text) or _matplotlibs_font(), size)
+
+
+def _file_for(text: str) -> str | None:
+    files = (file for file in (_matplotlibs_font(), *SYSTEM_FONTS) if _exists(file))
+    return next((file for file in files if all(_has(file, one) for one in text)), None)
 
 
 @cache
 def _has(file: str, character: str) -> bool:
     """A font draws every character that it lacks as the same empty box."""
-    if not (font := _open(file, 24)):
-        return False
-    drawn, missing = (bytes(font.getmask(text)) for text in (character, _NO_CHARACTER))
+    drawn, missing = (bytes(_open(file, 24).getmask(one)) for one in (character, _NO_CHARACTER))
     return character.isspace() or drawn != missing
 
 
 @cache
-def _open(file: str, size: int) -> ImageFont.FreeTypeFont | None:
+def _exists(file: str) -> bool:
     try:
-        return ImageFont.truetype(file, size)
+        _open(file, 24)
     except OSError:
-        return None
+        return False
+    return True
 
 
 @cache

@@ -15,7 +15,7 @@ from hoglab.data.boxes import labels_of
 from hoglab.data.images import resize, to_rgb
 from hoglab.data.photos import UNNAMED_CLASS
 from hoglab.detection.detections import Detections
-from hoglab.reporting.fonts import font_for
+from hoglab.reporting.fonts import can_draw, font_for
 
 Colour = tuple[int, int, int]
 
@@ -91,7 +91,7 @@ def _name(box: Array, classes: Sequence[str]) -> str:
     if len(box) < 6 or not classes or classes[int(box[5])] == UNNAMED_CLASS:
         return ""
     name = " ".join(classes[int(box[5])].split())
-    return name if font_for(name + _NUMERALS, 12) else f"class {int(box[5]) + 1}"
+    return name if can_draw(name + _NUMERALS) else f"class {int(box[5]) + 1}"
 
 
 class _Canvas:
@@ -146,7 +146,6 @@ class _Canvas:
 def _drawn_tag(text: str, colour: Colour, stroke: int) -> Image:
     """By Pillow, since OpenCV's font has few scripts. A video's frames repeat most tags."""
     font = font_for(text, round(5.5 * stroke))
-    assert font
     _, top, right, bottom = map(round, font.getbbox(text))
     tag = PIL.Image.new("RGB", (right + 2 * stroke, bottom - top + 2 * stroke), colour)
     PIL.ImageDraw.Draw(tag).text((stroke, stroke - top), text, BLACK, font)

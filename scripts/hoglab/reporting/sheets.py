@@ -1,14 +1,14 @@
 """Small images laid out on one sheet. Drawn with Pillow, which is far quicker than a plot."""
 
 from collections.abc import Sequence
-from importlib.metadata import distribution
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from PIL import Image as Pillow
-from PIL import ImageDraw, ImageFont
+from PIL import ImageDraw
 
 from hoglab.arrays import Array, Image
+from hoglab.reporting.fonts import font_for
 
 SHEET_WIDTH = 1000
 GAP = 8
@@ -54,7 +54,6 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
 
 def draw_sheet(tiles: Sequence[Tile], side: int) -> tuple[Pillow.Image, list[Place]]:
     """Tiles in rows, each fitted to `side` px with its label below, and where each one lies."""
-    font = ImageFont.truetype(_font_file(), 11)
     fitted = [_fitted(tile.image, side) for tile in tiles]
     labels = [(tile.label or tile.group).splitlines() for tile in tiles]
     width = max(side if any(labels) else 1, *(image.width for image in fitted))
@@ -68,6 +67,7 @@ def draw_sheet(tiles: Sequence[Tile], side: int) -> tuple[Pillow.Image, list[Pla
         sheet.paste(image, (left, bottom - image.height))
         places.append((left, bottom - image.height, *image.size))
         for row, line in enumerate(lines):
+            font = font_for(line, 11)
             while font.getlength(line) > width + 2 and len(line) > 2:
                 line = line[:-2] + "…"
             pen.text((left, bottom + 3 + row * LINE_HEIGHT), line, "#222222", font)
@@ -79,10 +79,3 @@ def _fitted(tile: Image, side: int) -> Pillow.Image:
     size = (max(1, round(tile.shape[1] * scale)), max(1, round(tile.shape[0] * scale)))
     method = Pillow.Resampling.NEAREST if scale >= 2 else Pillow.Resampling.BICUBIC
     return Pillow.fromarray(tile).resize(size, method)
-
-
-def _font_file() -> str:
-    """Matplotlib's DejaVu Sans, which has accents and Greek. Finding it imports nothing."""
-    return str(
-        distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
-    )
