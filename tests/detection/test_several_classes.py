@@ -173,6 +173,7 @@ def test_predict_takes_paths_images_folders_and_batches(detector, photos, tmp_pa
             pixels,
             opened,
             [path],
+            np.array([str(path)]),  # As a table's column of files is.
             iter([pixels]),
             pixels[None, ..., None],
         ):

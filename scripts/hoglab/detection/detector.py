@@ -100,7 +100,7 @@ def _is_path(image: Any) -> bool:
 
 
 def _each_image(inputs: Any) -> Iterator[Any]:
-    is_array = hasattr(inputs, "shape") and len(inputs.shape) < 4
+    is_array = hasattr(inputs, "shape") and len(inputs.shape) in (2, 3)
     is_one = is_array or _is_path(inputs) or not isinstance(inputs, Iterable)
     for image in [inputs] if is_one else inputs:
         yield from find_files([image], IMAGE_SUFFIXES, "images") if _is_path(image) else [image]
