@@ -44,8 +44,10 @@ def studies(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def undisturbed(studies, tmp_path_factory, run_workflow):
+    """In two shards, which the runs that must equal it are not: so those change no table either."""
     folder = tmp_path_factory.mktemp("undisturbed")
-    run_workflow(folder, studies, "evaluate")
+    run_workflow(folder, [study | {"shards": 2} for study in studies], "evaluate")
+    assert len([*folder.glob("results/rings/work/scorers/hog/mined0-*.npz")]) == 2
     return tables(folder)
 
 
