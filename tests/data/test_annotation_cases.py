@@ -393,3 +393,15 @@ def test_a_spoilt_file_is_read_or_refused_but_never_crashes(read, name, content)
         spoilt[rng.randrange(len(pieces))] = rng.choice(replacements)
         with suppress(InputError):
             assert all(min(box[2:]) > 0 for box in boxes_of(read({name: "".join(spoilt)})))
+
+
+@pytest.mark.parametrize("heading", ["group", "id", "issue", "image_label", "track_class"])
+def test_a_wanted_class_is_found_under_a_heading_that_usually_means_otherwise(read, heading):
+    table = f"image,x,y,w,h,{heading}\na.jpg,20,30,40,50,cat\na.jpg,120,10,60,30,dog"
+    assert boxes_of(read({"boxes.csv": table}, "cat")) == [CAT]
+
+
+@pytest.mark.parametrize("heading", ["issue_type", "user_label", "track_class"])
+def test_classes_under_such_a_heading_are_not_merged(read, heading):
+    table = f"image,x,y,w,h,{heading}\na.jpg,20,30,40,50,cat\na.jpg,120,10,60,30,dog"
+    assert read({"boxes.csv": table}).classes == ["cat", "dog"]

@@ -54,9 +54,11 @@ _PHOTO = (
 _CLASS = ("class", "label", "classname", "labelname", "category", "categoryname", "name")
 _LIKE_A_CLASS = re.compile(r"class|label(?!l?e[rd])|categor|species|type$|kind$|^(cls|tag|object$)")
 _NOT_A_CLASS = re.compile(
-    r"^(|unnamed\d*|id|index|visibility|is\w+|source|split|set|subset|fold|group|site|pose|area|url|attributes)$"
+    r"^(|unnamed\d*|id|index|visibility|is(?!sue)\w+|source|split|set|subset|fold|group|site|pose)$"
+    r"|^(area|url|attributes)$"
     r"|(score|conf|confidence|probability|date|time|timestamp|folder|path|by)$"
     r"|^(note|comment|remark|annotator|user|track|frame|occlu|trunc|image|img|file|patient|video)"
+    r"(?!class|label|categor)"
 )
 _MAX_CLASSES = 200
 
@@ -86,7 +88,8 @@ def find_class_column(
     columns = _spare_columns(header, rows)
     named = [key for key in _CLASS if key in columns]
     others = [key for key in columns if key not in (*named, *_PHOTO)]
-    others = [key for key in others if not _NOT_A_CLASS.search(key)]
+    words = {name_key(name) for name in wanted if not NUMBER.fullmatch(name)}
+    others = [key for key in others if columns[key] & words or not _NOT_A_CLASS.search(key)]
     likely = [key for key in others if _LIKE_A_CLASS.search(key)]
     for key in [*named, *likely] or others:
         if columns[key].intersection(map(name_key, wanted)):
