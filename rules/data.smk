@@ -120,7 +120,8 @@ rule draw_samples:
 
 
 # Decode every training image, list what cannot be used, and split the data.
-rule audit_photos:
+# After a checkpoint Snakemake plans again, so if the same photos come out, nothing is retrained.
+checkpoint audit_photos:
     input:
         made_by_rules(training_paths),
     output:

@@ -21,7 +21,7 @@ def this_run():
     return Run(
         results=PLACES.results,
         jobs=[job for job in jobs if job.log and job.output],
-        running=list(workflow.dag.needrun_jobs(exclude_finished=False)),
+        running=[*workflow.dag.needrun_jobs(), *workflow.dag.finished_jobs],
         configs=[config for config in configs if config != ROOT / "config.yaml"],
         data={name: plan.study.paths() for name, plan in PLANS.items()},
         is_whole=not (settings.allowed_rules or settings.batch),

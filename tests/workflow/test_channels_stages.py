@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hoglab
@@ -66,8 +67,24 @@ def test_one_more_network_keeps_the_others(retrained):
     assert retrained(networks=3, overlap=0.5) == {"train_network-channels-2"}
 
 
+def test_a_check_of_the_photos_that_finds_the_same_retrains_nothing(folder, run_workflow):
+    with (folder / "workflow/scripts/hoglab/data/annotations/voc.py").open("a") as file:
+        file.write("# edited\n")
+    (folder / "photos/notes.md").write_text("Taken on a Tuesday.")
+    done = run_workflow(folder, studies(), TARGET, root=folder / "workflow")
+    assert set(planned_jobs(done.stdout)) == {"toy/audit_photos"}
+
+
 def test_editing_the_networks_training_keeps_the_cascade(folder, retrained):
-    """This test runs last, as it spoils the results."""
+    """This test and the next run last, as they spoil the results."""
     with (folder / "workflow/scripts/hoglab/neural/optimisers.py").open("a") as file:
         file.write("# edited\n")
     assert retrained() == {FIRST, SECOND}
+
+
+def test_a_box_that_moved_retrains_the_cascade(folder, run_workflow):
+    cascade = folder / TARGET.replace("assembled", "cascade")
+    before, boxes = cascade.read_bytes(), pd.read_csv(folder / "photos.csv")
+    boxes.assign(xmin=boxes.xmin + 1).to_csv(folder / "photos.csv", index=False)
+    run_workflow(folder, studies(), cascade.relative_to(folder), root=folder / "workflow")
+    assert cascade.read_bytes() != before

@@ -41,6 +41,7 @@ class Display:
         self.studies: list[str] = []
         self.errors: list[str] = []
         self._stage_of: dict[int, str] = {}
+        self._totals: Counter[str] = Counter()
         self._done: Counter[str] = Counter()
         self._running: dict[int, RunningJob] = {}
         self._failures: dict[int, str] = {}
@@ -88,7 +89,9 @@ class Display:
             self._refresher.join()
         for bar in reversed(self._bars.values()):  # Only the top one returns the cursor.
             bar.close()
-        for stage in self._bars:
+        if not (self.errors or self._failures):  # The other jobs turned out to be up to date.
+            self._totals = self._done
+        for stage in filter(self._totals.get, self._bars):
             self.say(self._stage_line(stage))
         causes = [error for error in self.errors if not any(map(error.__contains__, _ONLY_AN_ECHO))]
         if self.errors or self._failures:
