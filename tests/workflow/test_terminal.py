@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 from hoglab import parallel
-from hoglab.terminal import launch
+from hoglab.terminal import job_notes, launch
+from hoglab.terminal.display import Display
 from small_studies import write_stripes
 
 COMMAND = [sys.executable, "-m", "hoglab", "run", "mine.yaml"]
@@ -149,3 +150,12 @@ def test_a_kernel_runs_where_nothing_can_be_cached():
     only_a_named_folder = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
     variables = os.environ | only_a_named_folder | {"NUMBA_CACHE_DIR": ""}
     assert subprocess.check_output([sys.executable, "-c", code], env=variables).strip() == b"28"
+
+
+def test_a_safeguard_s_message_is_shown_without_its_traceback(monkeypatch, capsys):
+    monkeypatch.setenv(job_notes.DISPLAY_IS_ON, "")  # So that it is undone afterwards.
+    display, message = Display(), "These files changed during the run:\n  photos/20.png"
+    frame = '  File "rules/safeguards.smk", line 86, in __onsuccess'
+    display.errors.append(f"WorkflowError:\n{message}\n{frame}\n{frame}")
+    display.close()
+    assert capsys.readouterr().err.strip() == f"Error: {message}"

@@ -19,7 +19,8 @@ BAR = "{desc:<11}{bar:20} {n:>3}/{total:<3} {unit}"
 REFRESH_SECONDS = 0.5
 FIRST_REMINDER_SECONDS, LAST_REMINDER_SECONDS = 20, 120
 """In a pipe, long jobs say where they are, at intervals that grow from one to the other."""
-_SNAKEMAKE_HEADING = re.compile(r"^\w+(Error|Exception)\b[^\n]*:\n")
+_SNAKEMAKE_FRAMING = re.compile(r'^\w+(Error|Exception)\b.*:\n|\n  File ".+", line \d+, in .+')
+"""The heading above a message, and the lines of traceback below it."""
 _ONLY_AN_ECHO = ("At least one job did not complete", "returned non-zero exit status", "died with")
 
 
@@ -95,7 +96,7 @@ class Display:
             self.say(self._stage_line(stage))
         causes = [error for error in self.errors if not any(map(error.__contains__, _ONLY_AN_ECHO))]
         if self.errors or self._failures:
-            plain = (f"Error: {_SNAKEMAKE_HEADING.sub('', error).strip()}" for error in causes)
+            plain = (f"Error: {_SNAKEMAKE_FRAMING.sub('', error).strip()}" for error in causes)
             # Jobs that fail side by side often share their cause.
             distinct = {text.partition(": ")[2].rpartition("\nLog")[0] or text: text
                         for text in [*self._failures.values(), *plain]}  # fmt: skip
