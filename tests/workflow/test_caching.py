@@ -113,7 +113,7 @@ def test_editing_a_module_that_a_classifier_imports_retrains_it(folder, jobs):
 
 @pytest.mark.parametrize("older", [False, True])
 def test_editing_one_image_in_a_subfolder_rebuilds_only_its_study(folder, jobs, older):
-    with edited(folder / "two/down/deeper/3.png", extra=b"", older=older):
+    with edited(folder / "two/down/deeper/3.png", older=older):
         planned = jobs()
     assert {"two/load_samples", "two/train_classifier/intensity/knn"} <= planned
     assert not any(job.startswith("one/") for job in planned)
