@@ -1,6 +1,10 @@
 import os
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from hoglab.kernel_cache import FileForEachKey
 
 NESTED_KERNELS = """
 import zlib
@@ -15,9 +19,29 @@ print(zlib.crc32(cut))
 """
 
 
-def test_kernels_round_alike_when_freshly_compiled_and_when_cached(tmp_path):
+def test_kernels_compile_once_with_a_notice_and_round_alike_from_the_cache(tmp_path):
     variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-c", NESTED_KERNELS]
-    fresh, cached = (subprocess.check_output(command, env=variables) for _ in range(2))
-    assert list(tmp_path.rglob("*.nbc"))
-    assert fresh == cached
+    fresh, cached = (
+        subprocess.run(command, env=variables, capture_output=True, check=True) for _ in range(2)
+    )
+    assert fresh.stdout == cached.stdout
+    assert fresh.stderr.count(b"Compiling") == 1 and not cached.stderr
+
+
+def test_processes_that_compile_at_once_never_get_each_others_code(tmp_path):
+    """Numba's own index would give all of these the first data file."""
+    keys = [(signature, processor) for signature in ("int", "float") for processor in ("a", "b")]
+    together = threading.Barrier(len(keys))
+
+    class Racing(FileForEachKey):
+        def _open_for_write(self, path):
+            together.wait(timeout=60)
+            return super()._open_for_write(path)
+
+    with ThreadPoolExecutor(len(keys)) as pool:
+        list(pool.map(lambda key: Racing(tmp_path, "f", "source").save(key, [key]), keys))
+    assert [FileForEachKey(tmp_path, "f", "source").load(key) for key in keys] == [
+        [key] for key in keys
+    ]
+    assert FileForEachKey(tmp_path, "f", "edited source").load(keys[0]) is None

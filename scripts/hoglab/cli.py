@@ -1,5 +1,6 @@
 """The `hoglab` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import gc
 import shlex
 import signal
 import sys
@@ -249,6 +250,7 @@ def _load(model: str, command: str, threads: int | None) -> Any:
     """The model, checked to suit the command, with the threads set for using it."""
     from hoglab.parallel import set_threads, single_threaded_blas, thread_count
 
+    gc.set_threshold(50_000)  # Importing and compiling make many objects, and little garbage.
     loaded = hoglab.load(model)
     methods = {"detect": "detect", "classify": "decision_function"}
     if not hasattr(loaded, methods[command]):

@@ -1,17 +1,26 @@
 """How every hot loop is compiled.
 
 Numba's cache watches only the file that defines a kernel, so a kernel calls no kernel from
-another file: an edit there would go unnoticed.
+another file: an edit there would go unnoticed. It calls one by plain arguments, without `*`.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+OPTIONS = {
+    "nogil": True,
+    "fastmath": True,
+    "error_model": "numpy",
+    # A kernel that another calls is pasted into it. Otherwise it is optimised twice, which is slow,
+    # and the two copies round differently, and which one runs depends on the cache.
+    "inline": "always",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -32,25 +41,22 @@ class _Kernel:
     """Imports Numba only when called, which spares the Snakefile and many jobs half a second."""
 
     def __init__(self, function: Callable[..., object]) -> None:
-        self._function = function
+        # By these two names, Numba knows a function that it may paste into another.
+        self.py_func, self.targetoptions = function, OPTIONS
 
     @cached_property
     def _compiled(self) -> Any:
         from numba import njit
 
+        from hoglab.kernel_cache import enable_caching
+
         _reuse_freed_memory()
-        # Unless it is inlined, a kernel inside another is optimised twice, and the copy that runs
-        # depends on whether they came from the cache. The two round differently.
-        options = {"fastmath": True, "error_model": "numpy", "forceinline": True}
-        compiled = njit(nogil=True, **options)(self._function)
-        with suppress(RuntimeError):  # No folder can be written to, so each process compiles.
-            compiled.enable_caching()
-        return compiled
+        return enable_caching(njit(**OPTIONS)(self.py_func))
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self._compiled(*arguments, **named)
 
     @property
     def _numba_type_(self) -> Any:
-        """Lets one kernel call another."""
+        """Lets one kernel name another."""
         return self._compiled._numba_type_

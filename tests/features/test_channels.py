@@ -61,7 +61,7 @@ def test_resampling_matches_scipy_inside_and_past_the_edges(shape, seed):
     where = [points.imag - 0.5, points.real - 0.5]
     planes = image.transpose(2, 0, 1).astype(float)
     expected = np.dstack([map_coordinates(p, where, order=1, mode="nearest") for p in planes])
-    np.testing.assert_allclose(resample(image, place, 38, 21), expected, atol=0.51)
+    np.testing.assert_allclose(resample(image, np.array([place]), 38, 21)[0], expected, atol=0.51)
 
 
 def test_colour_channels_match_their_formula():

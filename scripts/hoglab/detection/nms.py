@@ -41,59 +41,84 @@ def _greedy(detections: Boxes, limits: Array, by_union: bool, by_centre: bool) -
     return ranked[_keep(ranked, labels_of(ranked), tiles, links, limits, by_union, by_centre)]
 
 
-@kernel
 def merge(found: Boxes, overlap: float, most: int, sure: float) -> Boxes:
     """Clusters, best first: all that score `sure`, and `most` more. Each has its members' mean box.
 
     A cluster is a box and all worse ones of over this IoU with it. Better members weigh more.
     Any columns after the score are averaged too.
     """
-    ranked = found[np.argsort(-found[:, 4], kind="mergesort")]
-    by_left = np.argsort(ranked[:, 0], kind="mergesort")
-    lefts = ranked[by_left, 0]
+    ranked = found[np.argsort(-found[:, 4], kind="stable")]
     merged = np.zeros_like(ranked)
-    free = np.ones(len(ranked), np.bool_)
-    count = 0
-    for best in range(len(ranked)):
-        x, _, width, _, score = ranked[best, :5]
-        if not free[best] or (score < sure and most == 0):
-            continue
-        most -= score < sure
-        weights = 0.0
-        nearby = np.searchsorted(lefts, x - width / overlap), np.searchsorted(lefts, x + width)
-        for other in by_left[nearby[0] : nearby[1]]:
-            if free[other] and _overlap(ranked, best, other, True) > overlap:
-                free[other] = False
-                weight = np.exp((ranked[other, 4] - score) / 2)
-                weights += weight
-                for column in range(found.shape[1]):
-                    merged[count, column] += weight * ranked[other, column]
-        for column in range(found.shape[1]):
-            merged[count, column] /= weights
-        merged[count, 4] = score
-        count += 1
-    return merged[:count]
+    nearby = _nearby(ranked, ranked[:, 2] / overlap)
+    return merged[: _merge(ranked, *nearby, overlap, most, sure, merged)]
 
 
 @kernel
+def _merge(
+    ranked: Boxes,
+    by_left: Array,
+    starts: Array,
+    stops: Array,
+    overlap: float,
+    most: int,
+    sure: float,
+    merged: Boxes,
+) -> int:
+    """Fills `merged`, and gives the number of clusters."""
+    taken = np.zeros(len(ranked), np.bool_)
+    count = 0
+    for best in range(len(ranked)):
+        score = ranked[best, 4]
+        if taken[best] or (score < sure and most == 0):
+            continue
+        most -= score < sure
+        weights = 0.0
+        for other in by_left[starts[best] : stops[best]]:
+            if not taken[other] and _overlap(ranked, best, other, True) > overlap:
+                taken[other] = True
+                weight = np.exp((ranked[other, 4] - score) / 2)
+                weights += weight
+                for column in range(ranked.shape[1]):
+                    merged[count, column] += weight * ranked[other, column]
+        for column in range(ranked.shape[1]):
+            merged[count, column] /= weights
+        merged[count, 4] = score
+        count += 1
+    return count
+
+
 def soft_suppress(ranked: Boxes, start: float, end: float, strength: float) -> Array:
     """Soft-NMS (Bodla et al. 2017): the share of its probability that each box keeps, best first.
 
     Its loss to a better box grows to `strength` as their overlap, measured against the smaller,
     goes from `start` to `end`. A box that has lost much itself takes less from others.
     """
-    by_left = np.argsort(ranked[:, 0], kind="mergesort")
-    lefts, widest = ranked[by_left, 0], ranked[:, 2].max() if len(ranked) else 0.0
     kept = np.ones(len(ranked))
+    nearby = _nearby(ranked, ranked[:, 2].max(initial=0))
+    _soft_suppress(ranked, *nearby, (start, end, strength), kept)
+    return kept
+
+
+@kernel
+def _soft_suppress(
+    ranked: Boxes, by_left: Array, starts: Array, stops: Array, loss: tuple[float, ...], kept: Array
+) -> None:
+    start, end, strength = loss
     for box in range(len(ranked)):
-        x, _, width = ranked[box, :3]
-        for better in by_left[
-            np.searchsorted(lefts, x - widest) : np.searchsorted(lefts, x + width)
-        ]:
+        for better in by_left[starts[box] : stops[box]]:
             if better < box:
                 ramp = (_overlap(ranked, better, box, False) - start) / max(end - start, 1e-9)
                 kept[box] = min(kept[box], 1 - strength * kept[better] * min(ramp, 1))
-    return kept
+
+
+def _nearby(boxes: Boxes, reach: Array | float) -> tuple[Array, Array, Array]:
+    """The order by left edge, and each box's span in it: from `reach` before it to its right edge.
+
+    Sorting inside a kernel would take seconds to compile.
+    """
+    by_left = np.argsort(boxes[:, 0], kind="stable")
+    lefts, x = boxes[by_left, 0], boxes[:, 0]
+    return by_left, np.searchsorted(lefts, x - reach), np.searchsorted(lefts, x + boxes[:, 2])
 
 
 @kernel

@@ -46,7 +46,6 @@ def mirrored(windows: Array) -> Array:
     return windows[:, order, :, ::-1]
 
 
-@kernel
 def cut_channels(
     grey: Image,
     colour: Image,
@@ -62,58 +61,63 @@ def cut_channels(
     centre x and y, the image's pixels to one of the window's in x and in y, and an angle in
     radians. Taking many in one call keeps threads from queueing for the GIL.
     """
-    cut = np.empty((len(places), CHANNELS, rows, columns), np.uint8)
-    for index in range(len(places)):
-        x, y, step_x, step_y, angle = places[index]
-        fine = x * shrinks[0], y * shrinks[0], step_x * shrinks[0], step_y * shrinks[0], angle
-        pitch = CELL * shrinks[1]
-        coarse = x * shrinks[1], y * shrinks[1], step_x * pitch, step_y * pitch, angle
-        pixels = resample(grey, fine, CELL * columns + 2, CELL * rows + 2)
-        cells = resample(colour, coarse, columns, rows)
-        planes = aggregate_channels(pixels.reshape(len(pixels), -1), cells, floors).reshape(-1)
-        target = cut[index].reshape(-1)
-        for at in range(len(planes)):
-            target[at] = planes[at]
-    return cut
+    fine, coarse = shrinks
+    in_grey = places * (fine, fine, fine, fine, 1)
+    in_colour = places * (coarse, coarse, CELL * coarse, CELL * coarse, 1)
+    pixels = resample(grey, in_grey, CELL * columns + 2, CELL * rows + 2)
+    return _aggregate_each(pixels[..., 0], resample(colour, in_colour, columns, rows), floors)
+
+
+def resample(image: Image, places: Array, columns: int, rows: int) -> Image:
+    """(N, rows, columns, values) round the places, bilinearly. Past the edge, it is repeated."""
+    windows = np.empty((len(places), rows, columns, image.shape[2]), np.uint8)
+    image = image.view()
+    image.flags.writeable = False  # As decoded images are. Numba would compile for each kind.
+    _resample(image, places, windows)
+    return windows
 
 
 @kernel
-def resample(image: Image, place: tuple[float, ...], columns: int, rows: int) -> Image:
-    """(rows, columns, values) round a place, bilinearly. Past the edge, the edge is repeated."""
+def _resample(image: Image, places: Array, windows: Image) -> None:
     height, width, depth = image.shape
-    x, y, step_x, step_y, angle = place
-    cosine, sine = np.cos(angle), np.sin(angle)
-    along, across = step_x * cosine, step_x * sine
+    _, rows, columns, _ = windows.shape
     right, below = np.uint64(depth * (width > 1)), np.uint64(depth * width * (height > 1))
-    values, result = image.reshape(-1), np.empty((rows, columns, depth), np.uint8)
+    values, lines = image.reshape(-1), windows.reshape(-1, columns * depth)
     starts, corners = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
     rightward, downward = np.empty(columns, np.float32), np.empty(columns, np.float32)
     blended = np.empty(columns, np.uint8)
-    for row in range(rows):
-        # Only the middle loop reads scattered bytes; the two others are vectorised.
-        left = x - 0.5 - along * (columns - 1) / 2 - step_y * sine * (row - (rows - 1) / 2)
-        top = y - 0.5 - across * (columns - 1) / 2 + step_y * cosine * (row - (rows - 1) / 2)
-        for column in range(columns):
-            at = np.float32(np.int32(column))
-            near_x, rightward[column] = _between(np.float32(left) + at * np.float32(along), width)
-            near_y, downward[column] = _between(np.float32(top) + at * np.float32(across), height)
-            starts[column] = (near_y * width + near_x) * depth
-        for k in range(depth):
+    for index in range(len(places)):
+        x, y, step_x, step_y, angle = places[index]
+        cosine, sine = np.cos(angle), np.sin(angle)
+        along, across = step_x * cosine, step_x * sine
+        for row in range(rows):
+            # Only the middle loop reads scattered bytes; the two others are vectorised.
+            left = x - 0.5 - along * (columns - 1) / 2 - step_y * sine * (row - (rows - 1) / 2)
+            top = y - 0.5 - across * (columns - 1) / 2 + step_y * cosine * (row - (rows - 1) / 2)
             for column in range(columns):
-                upper = np.uint64(starts[column]) + np.uint64(k)
-                pair = values[upper] | values[upper + right] << 8
-                lower = values[upper + below] | values[upper + below + right] << 8
-                corners[column] = pair | lower << 16
-            for column in range(columns):
-                blended[column] = _blend(corners[column], rightward[column], downward[column])
-            line = result[row].reshape(-1)
-            if depth == 1:
+                at = np.float32(np.int32(column))
+                near_x, rightward[column] = _between(
+                    np.float32(left) + at * np.float32(along), width
+                )
+                near_y, downward[column] = _between(
+                    np.float32(top) + at * np.float32(across), height
+                )
+                starts[column] = (near_y * width + near_x) * depth
+            for k in range(depth):
                 for column in range(columns):
-                    line[column] = blended[column]
-            else:
+                    upper = np.uint64(starts[column]) + np.uint64(k)
+                    pair = values[upper] | values[upper + right] << 8
+                    lower = values[upper + below] | values[upper + below + right] << 8
+                    corners[column] = pair | lower << 16
                 for column in range(columns):
-                    line[column * depth + k] = blended[column]
-    return result
+                    blended[column] = _blend(corners[column], rightward[column], downward[column])
+                line = lines[index * rows + row]
+                if depth == 1:
+                    for column in range(columns):
+                        line[column] = blended[column]
+                else:
+                    for column in range(columns):
+                        line[column * depth + k] = blended[column]
 
 
 @kernel
@@ -133,18 +137,27 @@ def _blend(corners: np.uint32, rightward: np.float32, downward: np.float32) -> n
     return np.int32(np.rint(upper + downward * (lower - upper)))
 
 
-@kernel
 def aggregate_channels(grey: Image, colour: Image, floors: Floors) -> Array:
     """uint8 planes, (CHANNELS, rows, columns).
 
     `colour` holds each cell's mean: (rows, columns, 3), or (rows, columns, 1) for a grey image.
     `grey` holds the cells' pixels and one more on every side. Both are contiguous.
     """
-    rows, columns = colour.shape[:2]
-    planes = np.empty((CHANNELS, rows, columns), np.uint8)
-    _normalise(orientation_votes(grey), floors[0], planes)
-    _opponent_colours(colour, floors[1], planes)
+    return _aggregate_each(grey[None], colour[None], floors)[0]
+
+
+def _aggregate_each(greys: Image, colours: Image, floors: Floors) -> Array:
+    planes = np.empty((len(colours), CHANNELS, *colours.shape[1:3]), np.uint8)
+    _aggregate(greys, colours, floors, planes)
     return planes
+
+
+@kernel
+def _aggregate(greys: Image, colours: Image, floors: Floors, planes: Array) -> None:
+    """Whole images and small windows share this kernel, since it is the slowest to compile."""
+    for index in range(len(planes)):
+        _normalise(orientation_votes(greys[index]), floors[0], planes[index])
+        _opponent_colours(colours[index], floors[1], planes[index])
 
 
 @kernel

@@ -206,7 +206,8 @@ def _scan_level(
     units: int,
 ) -> Boxes:
     left, top, stride, width, height = grid
-    passed = run_cascade(planes, across, down, *trees)
+    places, thresholds, leaves, floors = trees
+    passed = run_cascade(planes, across, down, places, thresholds, leaves, floors)
     boxes = np.empty((len(passed), 5))
     for index in range(len(passed)):
         boxes[index, 0] = left + stride * passed[index, 0]
