@@ -1,5 +1,6 @@
 """Models that the first release saved keep giving the answers that it gave."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -9,6 +10,13 @@ from hoglab.model_file import save
 from released.questions import FOLDER, PINNED, SHIPPED, answers_of, path_of
 
 ANSWERS = dict(np.load(FOLDER / "answers.npz"))
+SENSITIVE = {"detectors/channels", "detectors/channels-large", *SHIPPED}
+
+
+def skip_if_warps_round_differently(name):
+    """Boosted trees turn one grey level into a box that moves a little, or another weak one."""
+    if name in SENSITIVE and cv2.__version__ < "5.1":
+        pytest.skip("these answers were pinned with OpenCV 5.1, and older ones round differently")
 
 
 def assert_answers_as_released(name, model, sift_folder):
@@ -21,6 +29,7 @@ def assert_answers_as_released(name, model, sift_folder):
 
 @pytest.mark.parametrize("name", [*PINNED, *SHIPPED])
 def test_a_released_model_answers_as_it_did_even_once_saved_again(name, sift_folder, tmp_path):
+    skip_if_warps_round_differently(name)
     model = hoglab.load(path_of(name))
     assert_answers_as_released(name, model, sift_folder)
     save(model, tmp_path / "again.npz")
@@ -32,6 +41,7 @@ def test_no_pinned_model_is_missing():
 
 
 def test_the_shipped_pedestrian_detector_answers_as_it_did_on_real_people(shared_data):
+    skip_if_warps_round_differently("pedestrian")
     image = read_image(shared_data / "inria/test/images/crop001511.jpg")
     released = [
         [275.243, 277.419, 200.74, 484.543, 3.464],
