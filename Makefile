@@ -73,3 +73,4 @@ figures: setup
 	$(VENV) benchmarks/interfaces.py "$(DATA)"
 	$(VENV) benchmarks/overhead.py "$(DATA)"
 	$(VENV) benchmarks/scaling.py
+	$(VENV) benchmarks/first_detection.py
