@@ -20,6 +20,7 @@ KNEES = (1.0, 0.1)
 """Those tried, as shares of the typical lead."""
 KNEE_EVIDENCE = 3.0
 """The log-likelihood that a knee must gain to be used."""
+ROWS_AT_ONCE = 2048
 
 
 @dataclass(kw_only=True, eq=False)
@@ -66,6 +67,10 @@ class Calibrator(Component):
 
     def log_odds(self, decisions: Array) -> Array:
         """Of class 1 against class 0; or of each class against all the others."""
+        blocks = np.array_split(decisions, len(decisions) // ROWS_AT_ONCE + 1)
+        return np.concatenate([self._log_odds(block) for block in blocks])
+
+    def _log_odds(self, decisions: Array) -> Array:
         logits = self.scale_ * _bent(_lags(decisions), self.knee_) + self.offsets_
         if decisions.ndim == 1:
             return logits[:, 1] - logits[:, 0]

@@ -48,7 +48,7 @@ class _Descent:
         self.mean = (costs > 0).astype(np.float32) @ self.vectors / len(used)
         self.norms = _squared_distances(self.vectors, self.mean)
         self.bias_rate = max(0.1 * self.norms[used].mean(), 0.01 / costs[used].mean())
-        coefficients = (signs * alphas).astype(np.float32)
+        coefficients = np.multiply(signs, alphas, dtype=np.float32)
         self.weights = coefficients @ self.vectors - np.outer(coefficients.sum(axis=1), self.mean)
         self.biases = np.array([self._first_bias(machine) for machine in range(len(signs))])
         # In passes over all the samples: about what the interior-point method would cost.
@@ -61,8 +61,7 @@ class _Descent:
         while machines := np.flatnonzero(~converged & (self.budgets > 0)).tolist():
             weights = self.weights[machines]
             offsets = self.biases[machines] - weights @ self.mean
-            margins = self.signs[machines] * (weights @ self.vectors.T + offsets[:, None])
-            work = zip(machines, margins - 1, strict=True)
+            work = zip(machines, weights @ self.vectors.T, offsets, strict=True)
             converged[machines] = list(ordered_map(lambda each: self._improve(*each), work))
         return np.flatnonzero(~converged)
 
@@ -73,9 +72,10 @@ class _Descent:
         decisions = (self.vectors[free] - self.mean) @ self.weights[machine]
         return float(np.median(self.signs[machine, free] - decisions)) if len(free) else 0.0
 
-    def _improve(self, machine: int, gradients: Array) -> bool:
+    def _improve(self, machine: int, products: Array, offset: float) -> bool:
         """One round of one machine, unless it has converged. Gives whether it had."""
         signs, alphas = self.signs[machine], self.alphas[machine]
+        gradients = signs * (products + offset) - 1
         worst = max(
             gradients[alphas > 0].max(initial=0),
             -gradients[alphas < self.costs].min(initial=0),
