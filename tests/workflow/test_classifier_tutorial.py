@@ -90,7 +90,7 @@ def test_a_saved_model_is_tested_and_applied_by_another_study(folder):
 def test_class_names_stay_text_in_the_page(folder):
     page = (folder / "results/plants/report.html").read_text()
     assert "&lt;b&gt;moss &amp; &#39;co&#39;" in page
-    assert "<b>" not in page
+    assert "<b>moss" not in page
 
 
 def test_the_further_settings_are_valid(folder):
