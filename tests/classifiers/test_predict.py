@@ -79,7 +79,7 @@ def test_images_come_in_any_iterable_and_are_decoded_once(on_images, monkeypatch
     model, samples, expected = on_images
     paths, decoded = samples.sources[samples.folds.rows("test")], []
     monkeypatch.setattr(
-        image_classifier, "read_image", lambda path: decoded.append(path) or read_image(path)
+        image_classifier, "read_image", lambda path, _: decoded.append(path) or read_image(path)
     )
     assert model.decision_function(iter(paths)) == pytest.approx(expected, abs=1e-5)
     assert sorted(decoded) == sorted(paths)
