@@ -48,3 +48,8 @@ def test_a_few_specks_do_not_set_the_minimum_size_and_are_counted_out_of_reach()
 
 def test_tiny_objects_are_scanned_for_if_they_are_the_rule():
     assert shapes_of(boxes_of(200, 1, (7, 14)))[0].min_size <= 9
+
+
+def test_specks_of_another_aspect_get_no_shape_of_their_own():
+    shapes = shapes_of(boxes_of(20, 1, (2, 5)), boxes_of(160, 3, (14, 40), spread=0.25))
+    assert min(shape.min_size for shape in shapes) >= 12

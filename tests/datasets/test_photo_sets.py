@@ -217,3 +217,17 @@ def test_sets_that_share_a_folder_leave_out_only_what_none_of_them_has(tmp_path)
         tmp_path, train=PHOTOS | {"boxes": "train.csv"}, test=PHOTOS | {"boxes": "test.csv"}
     )
     assert [file for file, _ in data.audit.unused()] == [str(tmp_path / "photos/14.png")]
+
+
+@pytest.mark.parametrize(("min_size", "classes"), [(None, ["ring"]), (4, ["dust", "ring"])])
+def test_a_class_of_specks_does_not_slow_every_scan_unasked(tmp_path, min_size, classes):
+    photos = write_photos(tmp_path / "photos", 20)
+    rows = ["image,x,y,width,height,class"]
+    rows += [f"{one.path.name},{','.join(map(str, one.boxes[0]))},ring" for one in photos]
+    rows += [f"{one.path.name},5,5,3,4,dust" for one in photos[:12]]
+    (tmp_path / "boxes.csv").write_text("\n".join(rows))
+    data = audit(tmp_path, train={"images": "photos", "boxes": "boxes.csv"}, min_size=min_size)
+    assert sorted(data.training.classes) == classes
+    if not min_size:
+        assert min(shape.min_size for shape in data.training.shapes) > 20
+        assert "Another 12 are under 6 px; set `min_size`" in data.audit.notes[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.boxes import fitted_heights
+from hoglab.data.boxes import areas, fitted_heights
 from hoglab.data.photos import Photo
 
 MAX_SHAPES = 3
@@ -17,6 +17,8 @@ SMALLEST_SHARE = 0.02
 """The share of boxes that are left below the minimum size, however cheap the scan."""
 STRAY_PIXELS, STRAY_SHARE = 4, 1 / 8
 """A box under this height, or this share of the typical one, is taken for a stray click."""
+SPECK_AREA = 5.5**2
+"""To reach a smaller box, a scan would have to enlarge the photo to over 25 times its area."""
 WINDOW_AREA = 28**2
 """To find objects of fewer pixels than about this, a scan has to enlarge the photo."""
 PRICE = 0.02
@@ -71,9 +73,10 @@ def choose_shapes(
     min_size: float | None = None,
 ) -> list[ObjectShape]:
     """One to three shapes for each class, narrowest first. `min_size` is the user's, if any."""
-    shapes = []
+    shapes, is_speck = [], specks(boxes, min_size)
     for label in np.unique(labels).tolist():
-        sizes = boxes[labels == label, 2:4]
+        own = labels == label
+        sizes = boxes[own if is_speck[own].all() else own & ~is_speck, 2:4]
         if not upright:  # A quarter turn swaps a box's sides.
             sizes = np.vstack([sizes, sizes[:, ::-1]])
         clusters = cluster_aspects(sizes[:, 0] / sizes[:, 1])
@@ -83,6 +86,15 @@ def choose_shapes(
                 replace(shape, min_size=min_size or shape.min_size, colour=colour, label=label)
             )
     return shapes
+
+
+def specks(boxes: Boxes, min_size: float | None) -> Array:
+    """Which boxes are too small to be worth a shape or a class, whose scan all would pay for.
+
+    None is, if most boxes are that small, or if the user has set `min_size`.
+    """
+    is_tiny = areas(boxes) < SPECK_AREA
+    return is_tiny & (min_size is None and 2 * is_tiny.sum() < len(boxes))
 
 
 def cluster_aspects(aspects: Array) -> Array:

@@ -4,7 +4,6 @@
 """
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,13 +12,18 @@ from typing import Any
 import numpy as np
 
 from hoglab.data.boxes import with_aspect
-from hoglab.data.photos import LabelledPhotos, Photo
+from hoglab.data.photos import Photo
 from hoglab.datasets.audit import Audit, explain_groups
 from hoglab.datasets.feedback import MAX_EXPORTED_SIDE, source_tag
 from hoglab.datasets.groups import find_copies
 from hoglab.datasets.items import Item
 from hoglab.datasets.object_shape import ObjectShape, choose_shapes
-from hoglab.datasets.photo_sources import PhotoReader, count_boxes, read_source
+from hoglab.datasets.photo_sources import (
+    PhotoReader,
+    count_boxes,
+    read_source,
+    without_rare_classes,
+)
 from hoglab.datasets.stored_photos import Sets
 from hoglab.datasets.synthetic_scenes import compose_scenes, with_patches_tiled
 from hoglab.datasets.training_set import TrainingSet, for_training, shape_faults
@@ -29,7 +33,6 @@ GENERATED = "generated"
 """The `format` of scenes that were composed from crops."""
 MIN_PHOTOS = 5
 """With objects, or there is nothing to split."""
-MIN_BOXES_OF_A_CLASS, MIN_PHOTOS_OF_A_CLASS = 10, 3
 
 Origins = list[tuple[Item, Item]]
 """Pairs of a crop and the photo that it was cut from."""
@@ -71,7 +74,8 @@ class _Splitter:
         self.study, self.scenes, source = study, scenes, study["train"]
         self.audit = Audit(study["near_duplicates"], study["seed"])
         self.reader = PhotoReader(self.audit)
-        self.labelled = self._without_rare_classes(read_source(source, self.audit))
+        labelled = read_source(source, self.audit)
+        self.labelled = without_rare_classes(labelled, study["min_size"], self.audit)
         classes = self.labelled.classes
         if source["positives"] and len(classes) > 1:
             raise InputError(
@@ -110,24 +114,6 @@ class _Splitter:
             return TrainingData(training, validation, validation, self.audit)
         validation = {self.validation: held.pop(self.validation)}
         return TrainingData(training, validation, held, self.audit)
-
-    def _without_rare_classes(self, labelled: LabelledPhotos) -> LabelledPhotos:
-        boxes = count_boxes(labelled.photos)
-        photos = Counter(label for photo in labelled.photos for label in set(photo.labels.tolist()))
-        kept = [
-            name
-            for label, name in enumerate(labelled.classes)
-            if boxes[label] >= MIN_BOXES_OF_A_CLASS and photos[label] >= MIN_PHOTOS_OF_A_CLASS
-        ] or [labelled.classes[max(photos, key=photos.__getitem__, default=0)]]
-        for label, name in enumerate(labelled.classes):
-            if name not in kept:
-                counts = f"{boxes[label]} training boxes, in {photos[label]} photos"
-                needed = f"{MIN_BOXES_OF_A_CLASS}, in {MIN_PHOTOS_OF_A_CLASS}"
-                self.audit.notes.append(
-                    f"The class {name} is left out: it has {counts}, and needs {needed}."
-                )
-                self.audit.leave_out(f"class {name}", f"a class with too few boxes: {counts}")
-        return labelled.with_classes(kept)
 
     def _distinct(self, items: list[Item]) -> list[Item]:
         for item in items:

@@ -16,10 +16,13 @@ from hoglab.data.photos import UNNAMED_CLASS, LabelledPhotos, Photo
 from hoglab.datasets.audit import Audit
 from hoglab.datasets.items import Item, name_below
 from hoglab.datasets.label_tables import read_groups
+from hoglab.datasets.object_shape import specks
 from hoglab.errors import InputError
 
 Source = dict[str, Any]
 """As in the config."""
+
+MIN_BOXES_OF_A_CLASS, MIN_PHOTOS_OF_A_CLASS = 10, 3
 
 
 @dataclass
@@ -104,6 +107,35 @@ def read_source(source: Source, audit: Audit) -> LabelledPhotos:
             elif len(extra.boxes):
                 audit.leave_out(extra.path, "has added boxes, but is not in the first file")
     return replace(first, photos=list(by_path.values()), left_out=[])
+
+
+def without_rare_classes(
+    labelled: LabelledPhotos, min_size: float | None, audit: Audit
+) -> LabelledPhotos:
+    """Specks do not count, since a class of them would slow the scan for all. One class stays."""
+    photos, classes = labelled.photos, labelled.classes
+    if not photos:
+        return labelled
+    labels = np.concatenate([photo.labels for photo in photos])
+    owners = np.repeat(np.arange(len(photos)), [len(photo.labels) for photo in photos])
+    is_speck = specks(np.vstack([photo.boxes for photo in photos]), min_size)
+    counted = [owners[(labels == label) & ~is_speck] for label in range(len(classes))]
+    spreads = [len(set(own)) for own in counted]
+    kept = [
+        name
+        for name, own, spread in zip(classes, counted, spreads, strict=True)
+        if len(own) >= MIN_BOXES_OF_A_CLASS and spread >= MIN_PHOTOS_OF_A_CLASS
+    ] or [classes[np.argmax(spreads)]]
+    for label, name in enumerate(classes):
+        if name not in kept:
+            counts = f"{len(counted[label])} training boxes, in {spreads[label]} photos"
+            needed = f"{MIN_BOXES_OF_A_CLASS}, in {MIN_PHOTOS_OF_A_CLASS}"
+            note = f"The class {name} is left out: it has {counts}, and needs {needed}."
+            if tiny := is_speck[labels == label].sum():
+                note += f" Another {tiny} are under 6 px; set `min_size` to scan for those."
+            audit.notes.append(note)
+            audit.leave_out(f"class {name}", f"a class with too few boxes: {counts}")
+    return labelled.with_classes(kept)
 
 
 def count_boxes(photos: Iterable[Photo]) -> Counter[int]:
