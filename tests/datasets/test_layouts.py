@@ -270,3 +270,12 @@ def test_public_sets_have_their_expected_layouts(shared_data, name):
 def test_real_sets_have_their_published_splits(shared_data, name, photos):
     sources = find_layout(shared_data / name).sources()
     assert [len(read_labelled_photos(**one.settings()).photos) for one in sources] == photos
+
+
+def test_a_coco_split_without_annotations_is_passed_over_with_a_note(tmp_path):
+    hidden = json.loads(coco(*range(3, 3000))) | {"annotations": []}
+    files = {"train": coco(1), "valid": coco(2), "test": json.dumps(hidden)}
+    contents = {f"{split}/_annotations.coco.json": text for split, text in files.items()}
+    layout = find_layout(make(tmp_path, "train/1.jpg valid/2.jpg test/3.jpg", contents))
+    assert photos_by_split(layout) == {"train": [1], "valid": [2]}
+    assert str(tmp_path / "test") in layout.notes[0]

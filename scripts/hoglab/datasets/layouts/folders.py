@@ -34,6 +34,7 @@ _MARKS_OF_A_SET = {
     ".xml": re.compile(rb"<annotations[\s>]"),
     ".json": re.compile(rb'"(images|annotations)"\s*:\s*\[|"supercategory"'),
 }
+_NO_ANNOTATIONS = re.compile(rb'"annotations"\s*:\s*\[\s*\]')
 _NOT_BOXES = ("captions", "person_keypoints", "image_info", "stuff", "panoptic", "sample_sub")
 
 
@@ -108,7 +109,8 @@ def set_files(folder: Path) -> list[Path]:
 def with_file(images: Path, file: Path) -> Source | None:
     """If the file holds boxes, or is a table of classes."""
     if mark := _MARKS_OF_A_SET.get(file.suffix.lower()):
-        return Source(images, file) if mark.search(_start(file)) else None
+        has_boxes = mark.search(_start(file)) and not _is_empty_coco(file)
+        return Source(images, file) if has_boxes else None
     if file.name == "_annotations.csv":  # Roboflow's, which has no row for a background photo.
         return Source(images, file, unlisted="empty")
     if file.name == "_classes.csv":
@@ -125,6 +127,14 @@ def with_file(images: Path, file: Path) -> Source | None:
 def has_photos(folder: Path, deep: bool = True) -> bool:
     folders = _filled_folders(folder) if deep else [(folder, _file_names(folder))]
     return any(_split(name)[1] in IMAGE_SUFFIXES for _, names in folders for name in names)
+
+
+def _is_empty_coco(file: Path) -> bool:
+    """As a competition's test set is. Only the list of photos is long, so the ends tell."""
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - _START_BYTES))
+        start, end = _start(file), stream.read()
+    return not start.lstrip().startswith(b"[") and bool(_NO_ANNOTATIONS.search(start + end))
 
 
 def _with_labels_beside(images: Path) -> Source | None:
