@@ -231,3 +231,13 @@ def test_a_class_of_specks_does_not_slow_every_scan_unasked(tmp_path, min_size, 
     if not min_size:
         assert min(shape.min_size for shape in data.training.shapes) > 20
         assert "Another 12 are under 6 px; set `min_size`" in data.audit.notes[0]
+
+
+def test_a_test_set_without_boxes_is_sent_to_apply(tmp_path):
+    write_photos(tmp_path / "photos", 12)
+    write_photos(tmp_path / "new", 1, seed=1)
+    (tmp_path / "new.json").write_text(
+        '{"images": [{"id": 1, "file_name": "0.png"}], "annotations": [], "categories": []}'
+    )
+    with pytest.raises(InputError, match=r"new\.json has no boxes.*`apply`"):
+        audit(tmp_path, train=PHOTOS, test={"images": "new", "boxes": "new.json"})

@@ -69,6 +69,11 @@ class PhotoReader:
         If both have one class, `any_name` or the source's own `class` makes them the same.
         """
         labelled = read_source(source, self.audit)
+        if not count_boxes(labelled.photos):
+            raise InputError(
+                f"{source['name']}: {source['boxes'][0]} has no boxes, so it can measure nothing. "
+                "To only detect in these photos, list their folder under `apply`."
+            )
         if len(classes) == len(labelled.classes) == 1 and (any_name or source["class_name"]):
             category_ids = {classes[0]: labelled.class_ids[0]}
             labelled = replace(labelled, classes=classes, category_ids=category_ids)
