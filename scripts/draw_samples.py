@@ -22,7 +22,7 @@ folds, audit = Folds.load(*files.samples, files.test_samples), Audit.load(files.
 audit.notes += job["data_notes"]
 
 parts = list(map(Samples.load, files.samples))
-if "test" in folds.splits().values():
+if folds.has_test:
     parts.append(Samples.load(files.test_samples))
 table = pd.concat(pd.DataFrame(sample_columns(part)) for part in parts)
 table["group"] = table["image"].map({item.source: item.group for item in audit.items})

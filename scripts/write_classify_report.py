@@ -22,7 +22,6 @@ from hoglab.reporting.classify import curves, mistakes, model
 from hoglab.reporting.opening import write_summary
 from hoglab.reporting.pages import read_sections, write_study_page
 from hoglab.reporting.section import Section
-from hoglab.reporting.sheets import spread
 from hoglab.reporting.sweeps import SWEEP_COLUMNS, level_lines, read_sweeps, show_sweeps
 from hoglab.reporting.unlabelled import show_labels
 from hoglab.reporting.viewer import Viewer
@@ -42,16 +41,16 @@ first = load(files.model).models()[0]
 best, results, answers = job["models"][0], [], None
 sweeps = pd.DataFrame(columns=SWEEP_COLUMNS)
 
+images = ImageFiles([])
 for name, table in zip(job["applied"], files.applied, strict=True):
     rows = read_predictions(Path(table))
     show_labels(unlabelled, name, rows, table, first.pixel_range, is_lead=not files.tested)
     images = ImageFiles([row.image for row in rows], first.max_side, pixel_range=first.pixel_range)
 if files.tested:
     trained, tests = list(map(Samples.load, files.samples)), Samples.load(*files.test_samples)
-    images = tests.images(tests.folds.rows("test") if tests.has_images else tests.folds.labels[:0])
-timed = spread(range(len(images)), model.TIMED_IMAGES)
-batch = [images.paths[at] for at in timed], [images[at] for at in timed]
-costs = {name: model.cost_of(path, *batch) for name, path in paths.items()}
+    images = tests.images(tests.folds.rows("test")) if tests.has_images else images
+timed = model.images_to_time(images)
+costs = {name: model.cost_of(path, timed) for name, path in paths.items()}
 
 if files.tested:
     folds = Folds.load(*files.samples, *files.test_samples)

@@ -9,7 +9,7 @@ from _job import start
 from hoglab.data.clips import find_clips
 from hoglab.datasets.audit import Audit
 from hoglab.datasets.stored_photos import load_sets
-from hoglab.evaluation.costs import write_costs
+from hoglab.evaluation.costs import TIMED_IMAGES, write_costs
 from hoglab.evaluation.matching import Protocol
 from hoglab.evaluation.previous_run import Answers
 from hoglab.evaluation.scans import Choice
@@ -48,11 +48,11 @@ if files.tables:
     found = {split: by_model[choice.best] for split, by_model in scans.items()}
     protocol, tables = Protocol(job["iou"], job["aspect"]), {Path(t).stem: t for t in files.tables}
     study = Study(choice, protocol, validation | tests, found, tables)
-    photos = spread(study.sets[study.shown[0]].photos, model.TIMED_PHOTOS)
+    photos = spread(study.sets[study.shown[0]].photos, TIMED_IMAGES)
     images = [photo.read() for photo in photos]
 else:
-    clip = find_clips(job["footage"], pixel_range=detectors[choice.best].pixel_range)[0]
-    images = [frame.load() for frame in islice(clip.frames(), model.TIMED_PHOTOS)]
+    clips = find_clips(job["footage"], pixel_range=detectors[choice.best].pixel_range)
+    images = [frame.load() for clip in clips[:1] for frame in islice(clip.frames(), TIMED_IMAGES)]
 costs = {name: model.cost_of(detectors[name], path, images) for name, path in paths.items()}
 
 if files.tables:

@@ -67,6 +67,10 @@ class Folds:
                 named.setdefault(self.names[split], split)
         return named
 
+    @property
+    def has_test(self) -> bool:
+        return "test" in self.splits().values()
+
     def save(self, folder: Path) -> None:
         notes = json.dumps({"classes": self.classes, "names": self.names})
         columns = {name: getattr(self, name) for name in _COLUMNS}

@@ -8,19 +8,22 @@ from typing import Any, NamedTuple
 
 from hoglab.data.tables import write_table
 
-MIN_SECONDS = 0.03
-"""A measurement lasts this long at least, since on Windows the clock ticks every 16 ms."""
+TIMED_IMAGES = 5
+MIN_SECONDS = 0.002
+"""A quicker call is repeated. On Windows that lasts until the clock's next tick, of 16 ms."""
 
 
 class Cost(NamedTuple):
     seconds: float | None
-    """For one image. None if it cannot be run on pixels."""
+    """For one image. None for a model of vectors, and for a study with no images to time."""
     size: int
     """Of its file, in bytes."""
 
 
-def cpu_seconds(run: Callable[[Any], object], inputs: Sequence[Any]) -> float:
+def cpu_seconds(run: Callable[[Any], object], inputs: Sequence[Any]) -> float | None:
     """The median over the inputs. A first call, which compiles and loads, is not counted."""
+    if not inputs:
+        return None
     run(inputs[0])
     times = []
     for given in inputs:

@@ -13,14 +13,17 @@ from typing import Any
 from matplotlib.ticker import LogLocator
 
 from hoglab.component import Component
-from hoglab.evaluation.costs import Cost
+from hoglab.evaluation.costs import TIMED_IMAGES, Cost
 from hoglab.evaluation.previous_run import Change
 from hoglab.reporting.charts import COLOURS, log_x, new_chart
 from hoglab.reporting.pages import vocabulary
 from hoglab.reporting.section import Section
 from hoglab.reporting.wording import capitalised, counted, figure_of, shortened
 
-MEASURED = "CPU time on one thread of the machine that wrote this page, from pixels to answer"
+TIMING = (
+    "Time is CPU time on one thread of the machine that wrote this page, from decoded pixels to "
+    f"the answer: the median of up to {TIMED_IMAGES} images, one at a time."
+)
 
 
 @dataclass
@@ -38,6 +41,8 @@ class Result:
     details: dict[str, str]
     """Further figures, by name."""
     change: Change | None = None
+    is_test: bool = True
+    """False for the validation set, where a study has no test set."""
 
     @property
     def main_figure(self) -> str:
@@ -45,7 +50,8 @@ class Result:
 
     @property
     def sentence(self) -> str:
-        return f"On {self.name}: {self.main_figure}."
+        caveat = " There is no test set, and validation figures are somewhat optimistic."
+        return f"On {self.name}: {self.main_figure}.{'' if self.is_test else caveat}"
 
     @property
     def rates(self) -> dict[str, str]:
@@ -80,26 +86,21 @@ def show_results(section: Section, results: Sequence[Result], noun: str) -> None
 
 
 def show_use(
-    section: Section,
-    cost: Cost,
-    command: str | None,
-    model: Component,
-    path: str,
-    time_name: str = "Time an image",
+    section: Section, cost: Cost, model: Component, path: str, task: str | None, image: str = ""
 ) -> None:
-    """`command` is `detect` or `classify`; or None, for a model of vectors, which needs Python."""
-    speed = {time_name: milliseconds(cost.seconds)} if cost.seconds is not None else {}
-    section.facts(
-        "To run it" + ", on one CPU thread" * bool(speed), speed | {"Size": file_size(cost.size)}
-    )
-    path = Path(path).as_posix()
-    if command:
+    """A model of vectors has no `task` on the command line. `image` is the size that was timed."""
+    facts, path = {"Size": file_size(cost.size)}, Path(path).as_posix()
+    if cost.seconds is not None:
+        facts = {f"Time an image{image}, one CPU thread": milliseconds(cost.seconds)} | facts
+    section.facts("To run it", facts)
+    if task:
         imports = [word for file in _own_files(model) for word in ("--import", file)]
         section.command(
-            f"{shlex.join(['hoglab', command, path, *imports])} my-photos > answers.csv"
+            shlex.join(["hoglab", task, path, "my-photos", *imports]) + " > answers.csv"
         )
     else:
         section.command(f"import hoglab\nlabels = hoglab.load({path!r}).predict(my_vectors)")
+    section.links({"The model's file": path})
 
 
 def describe_choice(chosen: str, models: int, metric_name: str, basis: str) -> str:
@@ -108,7 +109,7 @@ def describe_choice(chosen: str, models: int, metric_name: str, basis: str) -> s
         return f"{chosen} is the study's only model. Add others to the config to compare them."
     return (
         f"Of {models} models, {chosen} was chosen by its {metric_name} on {basis}. "
-        "Test figures decide nothing, even where another model wins them."
+        "No other figure had a say, so that a test stays fair."
     )
 
 
@@ -122,10 +123,9 @@ def show_trade_off(
     figures: Mapping[str, float],
     y_label: str,
     chosen: str,
-    how: str,
     table: str,
 ) -> None:
-    """Each model's figure against its time. `how` says what the time was measured on."""
+    """Each model's figure against its time."""
     times = {name: 1000 * cost.seconds for name, cost in costs.items() if cost.seconds}
     if not times:
         return
@@ -140,7 +140,7 @@ def show_trade_off(
     axes.set_xlim(10 ** math.floor(low), 10 ** (math.floor(high) + 1))
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high - low < 1 else (1,)))
     axes.margins(y=0.15)
-    caption = f"What each model costs; the star is the chosen one. Time is {MEASURED}: {how}."
+    caption = f"What each model costs; the star is the chosen one. {TIMING}"
     if len(times) < len(costs):
         caption += " Models of precomputed vectors are not timed."
     section.charts("trade-off", [axes], caption, table)

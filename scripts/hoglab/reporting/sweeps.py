@@ -30,7 +30,7 @@ def read_sweeps(models: list[str], files: list[str], tested: str, folds: Folds) 
     tables = [pd.read_csv(file, **options) for file in files]
     swept = pd.concat(tables, keys=models, names=["model"]).reset_index("model")
     both = pd.concat([swept, pd.read_csv(tested, **options)], ignore_index=True)
-    if "test" not in folds.splits().values():
+    if not folds.has_test:
         both = both[both.split != "test"]
     point = both.groupby(["model", "setting", "point"], sort=False).ngroup()
     return both.iloc[np.argsort(point, kind="stable")]
@@ -44,7 +44,8 @@ def level_lines(comparison: Comparison, others: dict[str, str]) -> LevelLines:
         measured = {name: comparison.metrics(model, split) for name, split in splits.items()}
         return {name: metrics[metric] for name, metrics in measured.items() if metric in metrics}
 
-    return {model: (other.partition("/")[2], figures(other)) for model, other in others.items()}
+    trained = {model: other for model, other in others.items() if other in comparison.outcomes}
+    return {model: (other.partition("/")[2], figures(other)) for model, other in trained.items()}
 
 
 def show_sweeps(

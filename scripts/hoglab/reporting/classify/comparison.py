@@ -13,7 +13,6 @@ from hoglab.evaluation.costs import Cost
 from hoglab.evaluation.outcome import higher_is_better
 from hoglab.model_file import load
 from hoglab.reporting.charts import SPLIT_COLOURS, new_chart
-from hoglab.reporting.classify.model import TIMED_IMAGES
 from hoglab.reporting.opening import cost_cells, describe_choice, show_trade_off
 from hoglab.reporting.section import Section
 from hoglab.reporting.wording import (
@@ -35,10 +34,9 @@ def show_comparison(
 ) -> None:
     best, metric, names = comparison.best(), comparison.metric, comparison.folds.names
     models, name = list(comparison.outcomes), METRIC_NAMES[metric]
-    has_test = "test" in comparison.folds.splits().values()
     extent = counted(len(comparison.labels("validation")), "validation sample")
     section.text(describe_choice(best, len(models), name, extent))
-    if has_test and len(models) > 1:
+    if comparison.folds.has_test and len(models) > 1:
         section.text(_describe_rival(comparison))
     rows = [_row(comparison, model) | cost_cells(costs[model]) for model in models]
     evidence = section.table(rows, "Every model, with its settings.", table, models.index(best))
@@ -49,8 +47,7 @@ def show_comparison(
     scale, unit = (1, "") if metric == "auc" else (100, " (%)")
     figures = {model: scale * comparison.metrics(model)[metric] for model in models}
     y_label = capitalised(f"{METRIC_NAMES[metric]} on {names['test']}{unit}")
-    how = f"a batch of up to {TIMED_IMAGES} images, at the size that the study uses"
-    show_trade_off(section, costs, figures, y_label, best, how, cost_table)
+    show_trade_off(section, costs, figures, y_label, best, cost_table)
 
 
 def show_errors(section: Section, comparison: Comparison, table: str) -> None:
@@ -62,7 +59,7 @@ def show_errors(section: Section, comparison: Comparison, table: str) -> None:
     )
     places, reach = range(len(models)), np.abs([error - low, high - error])
     axes.errorbar(error, places, xerr=reach, fmt="o", c=SPLIT_COLOURS["test"], label=names["test"])
-    if "test" in comparison.folds.splits().values():
+    if comparison.folds.has_test:
         validation = [100 * comparison.metrics(model, "validation")["error"] for model in models]
         axes.plot(validation, places, "d", c=SPLIT_COLOURS["validation"], label=names["validation"])
     axes.set_yticks(places, [shortened(model, 26) for model in models])

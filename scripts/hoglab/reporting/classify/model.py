@@ -6,24 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from hoglab.arrays import Array, Image
+from hoglab.arrays import Array
 from hoglab.classifiers.image_classifier import ImageClassifier, Labeller
-from hoglab.data.samples import DecodedFiles
+from hoglab.data.samples import DecodedFiles, ImageFiles
 from hoglab.datasets.folds import TEST, Folds
 from hoglab.datasets.items import Item
 from hoglab.datasets.samples import Samples
 from hoglab.evaluation.comparison import Comparison
 from hoglab.evaluation.confusion import precision_and_recall
-from hoglab.evaluation.costs import Cost, cpu_seconds
+from hoglab.evaluation.costs import TIMED_IMAGES, Cost, cpu_seconds
 from hoglab.evaluation.outcome import measure
 from hoglab.evaluation.previous_run import Answers, Change
 from hoglab.features.base import Feature
 from hoglab.model_file import load
 from hoglab.reporting.opening import Result, kind_in_words, show_results, show_use, subject_of
 from hoglab.reporting.section import Section
+from hoglab.reporting.sheets import spread
 from hoglab.reporting.wording import METRIC_NAMES, counted, listed, percent
 
-TIMED_IMAGES = 8
 MAX_NAMED_CLASSES = 8
 
 
@@ -41,7 +41,7 @@ def show_model(
         section.text(
             f"Precision and recall are {whose}, with each sample given its likeliest class."
         )
-    show_use(section, cost, None if model.tables() else "classify", model, path)
+    show_use(section, cost, model, path, None if model.tables() else "classify")
 
 
 def result_of(comparison: Comparison, change: Change | None) -> Result:
@@ -56,9 +56,8 @@ def result_of(comparison: Comparison, change: Change | None) -> Result:
         rates = np.nan_to_num(precision[present]).mean(), recall[present].mean()
     name, extent = comparison.folds.names["test"], counted(confusion.sum(), "sample")
     details = {"Error": percent(metrics["error"])}
-    return Result(
-        name, extent, metric, METRIC_NAMES[metric], metrics[metric], *rates, details, change
-    )
+    figure, is_test = (metric, METRIC_NAMES[metric], metrics[metric]), comparison.folds.has_test
+    return Result(name, extent, *figure, *rates, details, change, is_test)
 
 
 def compare_runs(
@@ -78,13 +77,16 @@ def compare_runs(
     return answers, answers.change_from(previous, digests, score)
 
 
-def cost_of(path: str, files: Sequence[str], images: Sequence[Image]) -> Cost:
-    """On these images, as one batch. Some features read what lies beside their `files`."""
-    model, size = load(path), Path(path).stat().st_size
-    if model.tables() or not images:
-        return Cost(None, size)
-    batch = DecodedFiles(files, None, images)
-    return Cost(cpu_seconds(model.decide, [batch]) / len(images), size)
+def cost_of(path: str, images: DecodedFiles) -> Cost:
+    model = load(path)
+    singly = [] if model.tables() else [images[at : at + 1] for at in range(len(images))]
+    return Cost(cpu_seconds(model.decide, singly), Path(path).stat().st_size)
+
+
+def images_to_time(images: ImageFiles) -> DecodedFiles:
+    """They keep their paths, since some features read what lies beside their files."""
+    rows = spread(range(len(images)), TIMED_IMAGES)
+    return DecodedFiles([images.paths[row] for row in rows], None, [images[row] for row in rows])
 
 
 def _digests(tests: Samples, items: Sequence[Item]) -> list[str]:

@@ -6,7 +6,6 @@ import pandas as pd
 
 from hoglab.evaluation.costs import Cost
 from hoglab.evaluation.detectors import MIN_GROUPS
-from hoglab.reporting.detect.model import TIMED_PHOTOS
 from hoglab.reporting.detect.study import Study
 from hoglab.reporting.opening import cost_cells, describe_choice, show_trade_off
 from hoglab.reporting.section import Section
@@ -41,8 +40,7 @@ def show_comparison(
         scale, unit = (100, " (%)") if choice.metric == "miss_rate" else (1, "")
         figures = {model: scale * study.value[split, model, choice.metric] for model in models}
         y_label = capitalised(f"{name} on {study.title(split)}{unit}")
-        how = f"the median of up to {TIMED_PHOTOS} photos, at the default thresholds"
-        show_trade_off(section, costs, figures, y_label, choice.best, how, cost_table)
+        show_trade_off(section, costs, figures, y_label, choice.best, cost_table)
     for split in study.shown if study.has_several_classes else []:
         _show_classes(section, study, split)
     _show_filters(section, study)

@@ -11,7 +11,7 @@ import numpy as np
 from hoglab.arrays import Array, Image
 from hoglab.data.images import resize, write_image
 from hoglab.evaluation.matching import split_by_outcome
-from hoglab.evaluation.mistakes import Mistake, mistakes_at_threshold
+from hoglab.evaluation.mistakes import mistakes_at_threshold
 from hoglab.reporting.charts import draw_confusion
 from hoglab.reporting.detect.study import Study
 from hoglab.reporting.frames import OUTCOME_LEGEND, draw_outcomes
@@ -56,11 +56,8 @@ class Review:
     viewer: Viewer
 
     def __post_init__(self) -> None:
-        choice = self.study.choice
-        self.photos, self.found = (
-            self.study.sets[self.split].photos,
-            self.study.detections[self.split],
-        )
+        choice, self.photos = self.study.choice, self.study.sets[self.split].photos
+        self.found = self.study.detections[self.split]
         self.postprocessor = choice.postprocessors[choice.best]
         self.names = choice.classes if self.study.has_several_classes else []
         self.mistakes = mistakes_at_threshold(
@@ -129,7 +126,8 @@ class Review:
         marks += [Mark("hit", box, self._words(int(box[5]), box[4])) for box in hits]
         first = len(marks)
         marks += [
-            Mark(kind.replace(" ", "-"), one.box, self._title(kind, one)) for kind, one in mistakes
+            Mark(kind.replace(" ", "-"), one.box, self._words(one.label, one.score))
+            for kind, one in mistakes
         ]
         misses = sum(kind == "miss" for kind, _ in own)
         words = (
@@ -139,13 +137,10 @@ class Review:
         link = self.viewer.add(photo.path, words, image, marks)
         for mark, ((kind, at), (_, one)) in enumerate(zip(own, mistakes, strict=True), first):
             if at < MAX_CLOSE_UPS:
-                label = f"{marks[mark].words}\n{shortened(photo.path.name, 24)}"
+                label = f"{marks[mark].words or 'no score'}\n{shortened(photo.path.name, 24)}"
                 picture = close_up(image, one.box, "misses" if kind == "miss" else "false_alarms")
                 self.close_ups[kind, at] = Tile(picture, label, link=f"{link}-{mark}")
         return link
-
-    def _title(self, kind: str, mistake: Mistake) -> str:
-        return ": ".join(filter(None, [kind, self._words(mistake.label, mistake.score)]))
 
     def _words(self, label: int, score: float) -> str:
         name = self.names[label] if self.names else ""

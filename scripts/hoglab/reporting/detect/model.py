@@ -17,7 +17,6 @@ from hoglab.reporting.opening import Result, kind_in_words, show_results, show_u
 from hoglab.reporting.section import Section
 from hoglab.reporting.wording import counted, listed
 
-TIMED_PHOTOS = 5
 MAX_NAMED_CLASSES = 8
 
 
@@ -39,8 +38,9 @@ def show_model(
     show_results(section, results, "photo")
     if results:
         section.text("Precision, recall and false alarms count every box at the default threshold.")
-    height, width = sorted((image.shape[:2] for image in timed), key=math.prod)[len(timed) // 2]
-    show_use(section, cost, "detect", detector, path, f"Time an image of {width}x{height} px")
+    shapes = sorted((image.shape[1::-1] for image in timed), key=math.prod)
+    size = " of {}x{} px".format(*shapes[len(shapes) // 2]) if shapes else ""
+    show_use(section, cost, detector, path, "detect", size)
 
 
 def result_of(study: Study, split: str, change: Change | None) -> Result:
@@ -54,7 +54,8 @@ def result_of(study: Study, split: str, change: Change | None) -> Result:
     precision = precision if recall or rate else math.nan  # It claims nothing.
     details = {"False alarms an image": f"{rate:.2f}"}
     title, name = study.title(split), study.metric_names[metric]
-    return Result(title, extent, metric, name, value, precision, recall, details, change)
+    figures = metric, name, value, precision, recall
+    return Result(title, extent, *figures, details, change, is_test=split in study.tests)
 
 
 def compare_runs(

@@ -76,6 +76,7 @@ terms:
 
 # Regular expressions for the terms that appear in other forms.
 patterns:
+  Validation: '\b[Vv]al(id|idation)?\b'
   AP: '\bAP\b|mAP'
   mAP: mAP
   mAP50-95: AP50-95
