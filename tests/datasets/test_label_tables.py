@@ -143,3 +143,15 @@ def test_a_group_column_among_vectors_is_no_feature(tmp_path):
         for (x,), fold in zip(part.tables["x"], part.folds.fold, strict=True)
     }
     assert len(places) == 12
+
+
+def test_a_table_s_own_splits_are_followed_and_never_mixed_unasked(folder):
+    rows = [(*row, "Train" if at < 36 else "test") for at, row in enumerate(ROWS)]
+    write_table(folder / "labels.csv", "file,label,group,split", rows)
+    with pytest.raises(InputError, match="has its own splits: Train, test"):
+        load_samples(folder, train=SOURCE)
+    sets = {split: SOURCE | {"split": split} for split in ("train", "test")}
+    train, test = load_samples(folder, **sets)[:2]
+    assert set(by_file(train)) == {f"{n}.png" for n in range(36)}
+    assert set(by_file(test)) == {f"{n}.png" for n in range(36, 48)}
+    assert len(by_file(*load_samples(folder, train=SOURCE | {"split": "all"})[:2])) == 48

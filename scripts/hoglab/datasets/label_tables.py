@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hoglab.data.annotations.matching import match_names
-from hoglab.data.conventions import LABEL_HEADINGS
+from hoglab.data.conventions import LABEL_HEADINGS, split_role
 from hoglab.data.formats.spreadsheet import LINES_TO_JUDGE_BY, Spreadsheet, column_key
 from hoglab.data.text import name_key
 from hoglab.data.vectors import FILE_HEADINGS, GROUP_HEADINGS
 from hoglab.datasets.audit import Audit
-from hoglab.errors import InputError
+from hoglab.errors import InputError, nearest_hint
 
 HEADINGS = {
     "file": FILE_HEADINGS,
     "label": LABEL_HEADINGS,
     "group": GROUP_HEADINGS,
+    "split": ("split", "set", "subset", "partition", "dataset", "datasets"),
 }
 """The usual names of each column. Of several, the first counts."""
 _MISSING = re.compile(r"NA|NaN|nan|NULL|N/A|n/a|#N/A|#[A-Z/0]+[!?]")
@@ -28,6 +29,7 @@ class Row(NamedTuple):
     file: str
     label: str
     group: str
+    split: str
 
 
 def read_labels(
@@ -36,6 +38,8 @@ def read_labels(
     """The row of each image that has a label. The others are left out."""
     rows = _read_rows(Path(table), source["columns"], "label")
     matched = match_files([row.file for row in rows], table, paths, source["images"], audit)
+    is_chosen = _in_split(rows, table, source["split"])
+    paths = [path for path in paths if path not in matched or is_chosen[matched[path]]]
     for path in paths:
         if path in matched and not rows[matched[path]].label:
             audit.leave_out(path, "its label is blank")
@@ -76,6 +80,21 @@ def match_files(
     return matched
 
 
+def _in_split(rows: list[Row], table: str, split: str | None) -> list[bool]:
+    """Which rows are this set's. A table's own splits are never mixed unasked."""
+    splits = {name_key(row.split): row.split for row in rows if row.split}
+    if split is None and len(set(map(split_role, splits)) - {None}) > 1:
+        raise InputError(
+            f"{table} has its own splits: {', '.join(splits.values())}. Give `train` and `test` "
+            "this table, each with its `split: NAME`; or set `split: all` to split it anew."
+        )
+    if split is None or name_key(split) == "all":
+        return [True] * len(rows)
+    if name_key(split) not in splits:
+        raise InputError(f"{table} has no split '{split}'. {nearest_hint(split, splits.values())}")
+    return [name_key(row.split) == name_key(split) for row in rows]
+
+
 def _read_rows(table: Path, named: dict[str, str | None], needed: str) -> list[Row]:
     """`named` has the user's names for columns. Those, `file` and the `needed` one must exist."""
     lines = Spreadsheet(table).rows()
@@ -109,7 +128,7 @@ def _read_rows(table: Path, named: dict[str, str | None], needed: str) -> list[R
                 "the separator."
             )
         row = Row(*(line[at] if at is not None and at < len(line) else "" for at in columns))
-        row = Row(row.file, plain_value(row.label), plain_value(row.group))
+        row = Row(row.file, *map(plain_value, row[1:]))
         if line == cells or not (row.file or row.label):
             continue
         if not row.file:

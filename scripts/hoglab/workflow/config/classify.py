@@ -47,6 +47,8 @@ class Source(VectorSource, LabelledSet):
     """A folder with a folder for each class; or, with `labels` or `boxes`, any folder of images."""
     labels: DataPath | None = None
     """A table with the columns `file`, `label` and, optionally, `group`."""
+    split: str | None = None
+    """Where that table has a column `split`: the value that marks this set's rows, or `all`."""
     boxes: DataPath | None = None
     """Annotations. The classes are then the objects and their photos' background."""
     crop: Size | None = None
@@ -74,6 +76,8 @@ class Source(VectorSource, LabelledSet):
             raise InputError("give `images`, `vectors` or both.")
         if not self.images and (self.labels or self.groups or self.only):
             raise InputError("`labels`, `groups` and `only` go with `images`. Remove the key.")
+        if self.split and not self.labels:
+            raise InputError("`split` chooses rows of `labels`. Remove the key.")
         if self.labels and self.boxes:
             raise InputError("give either `labels` or `boxes`.")
         by_class = any(isinstance(table, dict) for table in self.vectors.values())
