@@ -56,7 +56,8 @@ def test_training_gives_a_good_detector_and_its_report(folder):
     assert classes.ap.mean() == pytest.approx(value["test", "ap"], abs=1e-5)
     assert min(classes.ap.min(), classes.f1.min()) > 0.75
     page = (folder / "results/birds/report.html").read_text()
-    assert f"mAP50 {value['test', 'ap']:.3f}, mAP50-95 {value['test', 'coco_ap']:.3f}" in page
+    assert f"On test: mAP50 {value['test', 'ap']:.3f}." in page
+    assert f"<td>{value['test', 'coco_ap']:.3f}</td>" in page
     assert all(
         (folder / "results/birds" / link).exists() for link in re.findall('src="(.*?)"', page)
     )

@@ -69,7 +69,7 @@ def subject_of(name: str) -> str:
 
 def kind_in_words(component: Component) -> str:
     family, kind = component.family_and_kind()
-    return vocabulary()["kinds"][family].get(kind, f"the class {kind}")
+    return vocabulary()["kinds"][family].get(kind, f"the method {kind}")
 
 
 def show_results(section: Section, results: Sequence[Result], noun: str) -> None:
