@@ -12,10 +12,8 @@ if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
     with plain_errors():
         BACKBONES.require_extra()
 
-
-def backbones_of(component):
-    """An input function for the folder of the backbone, if any, that a job's component names."""
-    return each(BACKBONE, backbone=lambda w: BACKBONES.keys_of(component(w)))
+# An input function for the folder of the backbone, if any, that a job's component names.
+backbones_of = lambda component: each(BACKBONE, backbone=lambda w: BACKBONES.keys_of(component(w)))
 
 
 # Copy a backbone from the hub or from the user's folder, with its revision and licence.

@@ -3,10 +3,10 @@
 from hoglab.detection.channels.cascade_stage import CascadeStage
 from hoglab.detection.channels.network_stage import NetworkStage
 
-
-def stage_settings(stage):
-    """Those of the scorer's settings that a stage uses, and the study's seed."""
-    return lambda w: vars(stage.of(scorer(w).settings() | {"seed": study(w).seed}))
+# Those of the scorer's settings that a stage uses, and the study's seed.
+stage_settings = lambda stage: lambda w: vars(
+    stage.of(scorer(w).settings() | {"seed": study(w).seed})
+)
 
 
 # Train the boosted trees that propose boxes.
