@@ -64,7 +64,7 @@ def test_the_model_is_small_and_records_its_backbone(folder):
 
 def test_the_report_has_learning_curves_and_no_checkpoint_is_left(folder):
     results = folder / "results/arrows"
-    figures = " ".join(path.name for path in (results / "figures/scorers").iterdir())
+    figures = " ".join(path.name for path in (results / "figures").rglob("network-*"))
     assert "losses" in figures and "learning" in figures
     assert not list(results.rglob("*.pt"))
 
