@@ -86,7 +86,7 @@ def test_a_side_that_the_network_cannot_take_is_named(tmp_path):
     layers = {"depth": 1}
     network = timm.create_model("vit_tiny_patch16_224", patch_size=32, **layers)
     save_for_hf(network, tmp_path, model_args=layers | {"patch_size": 32}, safe_serialization=True)
-    with pytest.raises(InputError, match="Set `side`"):
+    with pytest.raises(InputError, match="Set `side` to 224"):
         Pretrained(model=str(tmp_path), side=16).fit(ODD_IMAGES)
 
 

@@ -53,20 +53,20 @@ class _WithPatchMean(torch.nn.Module):
 
 def embedding_graph(backbone: Backbone, side: int) -> Array:
     """The bytes for a `Graph`. It takes uint8 RGB of any size, and gives a vector of length 1."""
-    shape = (1, 3, side, side)
-    network = backbone.build(num_classes=0)
-    if network.pretrained_cfg.get("fixed_input_size"):  # timm resamples its position embeddings.
-        network = backbone.build(num_classes=0, img_size=side)
-    mean, std = (255 * np.float32(network.pretrained_cfg[key]) for key in ("mean", "std"))
-    if hasattr(network, "num_prefix_tokens") and getattr(network, "global_pool", "") == "token":
-        network = _WithPatchMean(network)
+    network, shape = backbone.build(num_classes=0), (1, 3, side, side)
+    trained = network.pretrained_cfg
     try:
+        if trained.get("fixed_input_size"):  # timm resamples its position embeddings.
+            network = backbone.build(num_classes=0, img_size=side)
+        if hasattr(network, "num_prefix_tokens") and getattr(network, "global_pool", "") == "token":
+            network = _WithPatchMean(network)
         traced = trace(network, np.zeros(shape, np.float32), ["pooled"], free_axes={})
     except (AssertionError, *SIGNS_OF_DAMAGE) as error:
         raise InputError(
             f"The backbone {backbone.origin.name} cannot be made an ONNX graph for images of "
-            f"{side} px ({error!r:.200}). Set `side` to the size that it was trained at, or name "
-            "another `model`."
+            f"{side} px ({error.__cause__ or error!r:.200}). Set `side` to "
+            f"{trained['input_size'][-1]}, which it was trained at, or name another `model`."
         ) from error
+    mean, std = (255 * np.float32(trained[key]) for key in ("mean", "std"))
     constants = {"input_shape": shape, "mean": mean.reshape(-1, 1, 1), "std": std.reshape(-1, 1, 1)}
     return np.frombuffer(assemble(_STEPS, traced, constants, metadata={}), np.uint8)
