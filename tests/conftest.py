@@ -8,6 +8,9 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 
+# Tests run side by side, and BLAS threads that wait for a busy core slow them greatly.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def shared_data():

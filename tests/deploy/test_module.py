@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 SNAKEFILE = """
 rule theirs:
-    input: "{results}/sides/work/samples"
+    input: "{results}/sides/work/samples/train"
     output: touch("done")
 
 module vision:

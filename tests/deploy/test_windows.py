@@ -33,7 +33,7 @@ def test_no_backslash_reaches_the_graph_of_jobs(monkeypatch):
 
 def test_data_may_be_on_another_drive(monkeypatch):
     with monkeypatch.context() as windows:
-        windows.setattr(files.os.path, "relpath", lambda path: ntpath.relpath(path, r"C:\study"))
+        windows.setattr(files.os.path, "relpath", lambda path, _: ntpath.relpath(path, r"C:\study"))
         windows.setattr(files.os, "sep", "\\")
         found = files.from_here(r"C:\study\photos\a"), files.from_here(r"D:\photos")
     assert found == ("photos/a", "D:/photos")

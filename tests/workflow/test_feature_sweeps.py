@@ -18,5 +18,6 @@ def test_an_impossible_point_of_a_feature_loses_no_other(tmp_path, run_workflow)
     run_workflow(tmp_path, [study], "sweeps")
     for feature, point, remedy in (("hog", 6, "Set cell to 12"), ("words", 4, "Lower words")):
         table = pd.read_csv(tmp_path / f"results/s/tables/sweeps/{feature}/knn.csv")
-        assert table.dropna(subset="value").point.tolist() == [point] * 3
+        scored = table.dropna(subset="value")[["point", "split"]].to_numpy().tolist()
+        assert scored == [[point, "train"], [point, "validation"]]
         assert remedy in table.problem.dropna().item()
