@@ -55,7 +55,7 @@ lint: setup
 	.venv/$(BIN)/snakefmt --check Snakefile rules
 	$(SNAKEMAKE) --lint
 
-# Every figure in the docs: accuracy lands in results/<study>/tables, and speeds are printed.
+# The classical methods' figures: accuracy lands in results/<study>/tables, and speeds are printed.
 # The public data sets are downloaded into DATA if it lacks them. PEERS is a Python that has
 # dlib and OpenCV 4, as docs/benchmarks.md describes.
 figures: setup
@@ -73,4 +73,9 @@ figures: setup
 	$(VENV) benchmarks/interfaces.py "$(DATA)"
 	$(VENV) benchmarks/overhead.py "$(DATA)"
 	$(VENV) benchmarks/scaling.py
+	$(VENV) benchmarks/several_classes.py "$(DATA)" results/several-classes bccd aquarium --scans
+	$(VENV) benchmarks/default_study.py "$(DATA)/scenes15" results/default-study
+	$(VENV) benchmarks/many_classes.py results/many-classes
+	$(VENV) benchmarks/classifiers.py "$(DATA)"
+	$(VENV) benchmarks/first_detection.py
 	$(VENV) benchmarks/first_detection.py
