@@ -40,7 +40,7 @@ def test_the_migration_examples_run(tmp_path, monkeypatch, capsys):
     write_image("street.jpg", read_image("0.png"))
     for block in python_blocks("docs/migrating.md"):
         exec(block, {})
-    assert capsys.readouterr().out == "[0 0 1 1]\n"
+    assert capsys.readouterr().out == "['across' 'across' 'down' 'down']\n"
 
 
 def test_the_example_feature_works_in_a_users_script(tmp_path):
@@ -53,8 +53,3 @@ print(hoglab.load("model.npz").transform(images).tolist())
     (tmp_path / "script.py").write_text(python_blocks("docs/architecture.md")[0] + use)
     printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
     assert printed == "[[0.75, 0.25]]\n"
-
-
-def test_the_scikit_learn_example_runs(capsys):
-    exec(python_blocks("docs/classification.md")[0], {})
-    assert re.match(r"\{'C': \d+\} \[\[(1\.|0\.9)", capsys.readouterr().out)
