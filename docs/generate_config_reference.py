@@ -22,24 +22,34 @@ INTRODUCTION = """\
 
 <!-- Made by generate_config_reference.py from the code. Edit the docstrings, then run it. -->
 
-A config is a YAML list of `studies`. Keys may come in any letter case, and `1e-3` is a number.
-A misspelt key, an impossible value or a missing path stops the run before any job starts.
+This page lists every key of a config, with its default. A config is a YAML file with a list of
+`studies`:
+
+```yaml
+studies:
+  - name: plants
+    task: classify
+    train: {images: photos}
+    features:
+      words: {words: 100, sweep: {sift.step: [4, 8]}}    # a dot names a nested setting
+```
+
+Keys may be in any letter case, and `1e-3` is read as a number. A misspelt key, an impossible value
+or a missing path stops the run before any job starts. [`sweep`](classification.md#sweeps) works on
+any feature or classifier.
+
+## Running a part of a config
 
 ```sh
-snakemake --cores all --configfile my.yaml              # everything
-snakemake plants --cores all --configfile my.yaml       # one study, by its name
-snakemake sweeps --cores all --configfile my.yaml       # one stage of every study
-snakemake --report report.zip --configfile my.yaml      # Snakemake's own report of a finished run
+hoglab run my.yaml                                     # everything
+hoglab run my.yaml plants                              # one study, by its name
+hoglab run my.yaml sweeps                              # one stage of every study
+snakemake sweeps --cores all --configfile my.yaml      # the same with plain Snakemake, in a clone
 ```
 
 The stages are `data`, `features`, `pca`, `train`, `sweeps`, `evaluate`, `detect` and `report`.
-A study named like a stage or a rule has the target `study-NAME`. Put a target before `--config`
-and `--configfile`, which swallow what follows them.
-
-`sweep: {setting: [values]}` goes on any feature or classifier; `sift.step` names a nested setting.
-Each setting is varied with all else as configured. The classifier's best values are then tried
-together, on the feature's best single change. Whatever validates best becomes the model
-`feature/classifier.tuned`.
+If a study has the name of a stage or a rule, run it as `study-NAME`. Put such a target before
+`--config` and `--configfile`, because those options take all the words that follow them.
 """
 
 MODELS = {

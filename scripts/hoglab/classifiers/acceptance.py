@@ -1,4 +1,4 @@
-"""The acceptance rules of Antifaces: each value is a detector, which accepts when it is near zero.
+"""Classifiers for Antifaces, whose detectors each accept a sample if their response is near zero.
 
 They learn from the positive class alone. All thresholds scale together, so a decision value is
 the configured scale less the one at which the sample would just be accepted.

@@ -28,7 +28,7 @@ class Classifier(Component):
     """
 
     pca: Count | None = None
-    """Principal components to keep before classifying; null keeps the vectors whole."""
+    """How many principal components to keep before classifying; null means no PCA."""
 
     sets_threshold: ClassVar[bool] = False
     """Whether a setting places its threshold, which calibration must then leave alone."""

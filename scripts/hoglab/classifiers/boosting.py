@@ -144,9 +144,9 @@ class BoostedTrees(Classifier):
     trees: Count = 512
     """How many trees to add up."""
     depth: Annotated[int, Ge(1), Le(8)] = 2
-    """Questions that each tree asks of a sample."""
+    """The depth of each tree."""
     rate: Positive = 0.2
-    """The share of its best step that each tree takes."""
+    """The learning rate, or shrinkage: the share of its best step that each tree takes."""
     feature_share: Annotated[float, Gt(0), Le(1)] = 1 / 16
     """The share of the features tried at each level of a tree; at least 32 are."""
 

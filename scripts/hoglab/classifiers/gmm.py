@@ -21,11 +21,11 @@ class GaussianMixtures(Classifier):
     """Decision values are log-odds (log-posteriors for many classes), since posteriors saturate."""
 
     pca: Count | None = 20
-    """Principal components to keep before classifying; null keeps the vectors whole."""
+    """How many principal components to keep before classifying; null means no PCA."""
     K: Count = 5
     """Gaussians for each class."""
     ridge: Positive = 1e-4
-    """Added to each covariance's diagonal, as a share of the mean variance."""
+    """Regularisation: added to each covariance's diagonal, as a share of the mean variance."""
 
     means_: Array = fitted("classes_", "gaussians", "reduced_width")
     whiteners_: Array = fitted("classes_", "gaussians", "reduced_width", "reduced_width")

@@ -35,7 +35,7 @@ class Svm(PairwiseClassifier):
     gamma: Positive = 1.0
     """For `rbf` and `chi2`: the kernel is exp(-gamma x distance / mean training distance)."""
     multiclass: Literal["one-against-all", "one-against-one"] = "one-against-all"
-    """How more than two classes are split among machines."""
+    """With more than two classes: whether there is an SVM for each class, or for each pair."""
     balanced: bool = False
     """Whether each class weighs the same, however many samples it has."""
 

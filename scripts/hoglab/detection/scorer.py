@@ -25,7 +25,8 @@ class Scorer(Component):
     mirror: bool = True
     """Whether to train on mirrored positives too."""
     suppression: Rule = "smaller"
-    """Overlap as a share of the `smaller` box; `iou`; or `union`, IoU or a centre inside."""
+    """How non-maximum suppression measures overlap: as a share of the `smaller` box, or as `iou`.
+    `union` is IoU, and also drops a box whose centre is inside a better one."""
     overlap: Fraction = 0.65
     """A detection is dropped if it overlaps a better one of its class by more than this."""
 

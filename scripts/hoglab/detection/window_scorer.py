@@ -31,7 +31,7 @@ class WindowScorer(Scorer):
     """
 
     rounds: Count = 3
-    """How many times to train; negatives are mined in between, so 1 means no mining."""
+    """Rounds of training, with hard negative mining in between; 1 means no mining."""
     negatives: Count = 5000
     """Random background windows for the first round."""
     mined: Count = 5000

@@ -37,11 +37,11 @@ class Antifaces(FixedSizeFeature):
     detectors: Annotated[int, Ge(1), Le(100)] = 10
     """How many detectors to learn."""
     smoothness: Positive = 0.01
-    """The weight of a detector's roughness beside its squared response to the class."""
+    """The weight of the penalty on high frequencies. A larger value gives smoother detectors."""
     objective: Literal["mean_square", "largest"] = "mean_square"
     """Which response to the class to minimise; `largest` is slower."""
     falloff: Annotated[float, Ge(0), Le(3)] = 1.0
-    """Detectors are independent on images whose power falls as frequency to twice this power."""
+    """The detectors are made independent for images whose amplitude spectrum is 1 / f^falloff."""
     min_contrast: Positive = 0.5
     """A patch whose standard deviation is under this many grey levels is blank, and rejected."""
 

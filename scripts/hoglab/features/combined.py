@@ -1,4 +1,4 @@
-"""Several features side by side, each scaled so that none drowns the rest."""
+"""Several features concatenated, each scaled so that none dominates."""
 
 from collections.abc import Sequence
 from copy import deepcopy

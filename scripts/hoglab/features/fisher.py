@@ -25,9 +25,9 @@ class FisherEncoding(Encoding):
     components: Annotated[int, Ge(1), Le(LENGTH)] = 78
     """Principal components to keep of each descriptor."""
     positions: bool = True
-    """Whether each descriptor's x and y are added to them: good unless the subject moves about."""
+    """Whether to append each descriptor's x and y. Turn it off if the subject may be anywhere."""
     bands: Annotated[int, Ge(1), Le(16)] = 3
-    """Horizontal bands to encode beside the whole image; 1 means the whole image alone."""
+    """Horizontal bands to encode in addition to the whole image; 1 means only the whole image."""
     foreground: bool = False
     """Whether to encode the foreground too: the part whose colours are unlike the border's."""
     adaptive: bool = False

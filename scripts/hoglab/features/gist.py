@@ -25,7 +25,7 @@ class Gist(Feature):
     cells: Annotated[int, Ge(1), Le(16)] = 4
     """Cells along each side of the pooling grid."""
     mirror: bool = False
-    """Whether to average with the mirror image's energies: good unless left differs from right."""
+    """Whether to average with the mirror image's energies. Use it unless left and right matter."""
 
     side: Count = constant(192)
     """Every image is resized to a square of this side."""

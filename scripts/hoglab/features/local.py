@@ -36,7 +36,7 @@ class Extractor(Component):
     """Describes many small regions of an image. It learns nothing."""
 
     mirror: bool = False
-    """Whether mirror images get one descriptor: good unless left differs from right."""
+    """Whether mirrored patches get the same descriptor. Use it unless left and right matter."""
 
     min_side: Count = constant(64)
     """A shorter side is stretched to this, so that even a thumbnail has descriptors."""
@@ -101,7 +101,7 @@ class Encoding(Feature):
     """Sums an image's descriptors into one vector. They are dropped as soon as that is done."""
 
     samples: Count = 100_000
-    """Training descriptors to learn the vocabulary from."""
+    """How many training descriptors the vocabulary is learned from."""
 
     vocabulary_: Any = fitted()
 

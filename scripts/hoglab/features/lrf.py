@@ -32,7 +32,7 @@ class LocalReceptiveFields(FixedSizeFeature):
     supervised: ClassVar[bool] = True
 
     branches: Count = 16
-    """Filters to learn."""
+    """How many filters to learn."""
     field: Count = 5
     """Each filter's side in pixels."""
     stride: Count = 3

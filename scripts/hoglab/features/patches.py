@@ -57,7 +57,7 @@ class PatchFisherVector(FisherEncoding):
     step: Count = 4
     """Pixels between patches."""
     mirror: bool = False
-    """Whether a patch and its mirror image count as one: good unless left differs from right."""
+    """Whether mirrored patches get the same descriptor. Use it unless left and right matter."""
 
     def extractor(self) -> Patches:
         return Patches(step=self.step, mirror=self.mirror)

@@ -51,13 +51,14 @@ class BagOfWords(Encoding):
     sift: Sift = field(default_factory=Sift)
     """The descriptors."""
     words: Count = 200
-    """The size of the vocabulary."""
+    """How many visual words the vocabulary has."""
     sigma: Positive | None = None
-    """A kernel codebook's width, on descriptors of unit norm; null counts the nearest word only."""
+    """For soft assignment (a kernel codebook): the width of its Gaussian, for descriptors of unit
+    length. With null, a descriptor counts only for its nearest word."""
     levels: Annotated[tuple[Annotated[int, Ge(0), Le(4)], ...], MinLen(1)] = (0,)
     """Levels of the spatial pyramid: 0 is the whole image, 1 has 4 cells and 2 has 16."""
     pyramid: Literal["concatenated", "summed", "weighted"] = "concatenated"
-    """Cells' histograms side by side, `summed` over 4^level, or `weighted` as by Lazebnik et al."""
+    """How the cells' histograms are joined. `weighted` is the method of Lazebnik et al."""
 
     def vocabulary(self) -> Codebook:
         return Codebook(extractor=self.sift, samples=self.samples, words=self.words)

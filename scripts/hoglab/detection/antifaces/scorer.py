@@ -46,11 +46,11 @@ class AntifaceScorer(WindowScorer):
     classifier: Classifier = field(default_factory=Sequential)
     """What scores a window's responses: `sequential`, `vote`, `bayes`, `svm` or any other."""
     shortlist: Share | None = None
-    """For a slow classifier: the share of backgrounds that naive Bayes lets through to it."""
+    """For a slow classifier: the share of background that a naive Bayes filter passes to it."""
     per_octave: Count = 4
     """Scales scanned for each doubling of size."""
     rounds: Count = 1
-    """How many times to train; negatives are mined in between, so 1 means no mining."""
+    """Rounds of training, with hard negative mining in between; 1 means no mining."""
 
     gate_: NaiveBayes | None = fitted(default=None)
     """With `shortlist`: only windows to which it gives `min_odds_` reach the classifier."""

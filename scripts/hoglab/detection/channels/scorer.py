@@ -31,20 +31,19 @@ class BoostedChannels(Scorer):
     networks: Annotated[int, Ge(1), Le(8)] = 2
     """Networks whose answers are averaged. Each adds its training time, and some of the scan's."""
     large: bool = False
-    """Whether to use finer windows and filters, which costs about half the speed."""
+    """Whether to use larger windows, which see finer detail but scan about half as fast."""
     shadows: Fraction = 0
     """The share of training images that get uneven light, and too much or too little of it."""
     windows: Annotated[int, Ge(1000)] | None = None
-    """Windows shown to each network, which sets the training time. 20,000 gives a sketch.
-
-    By default 100,000 for each class, but at least 300,000 and at most 800,000.
-    """
+    """Training windows for each network, which set the training time. The default is 100,000 for
+    each class, but at least 300,000 and at most 800,000. 20,000 gives a quick, rough model."""
     rounds: Count = 3
-    """How many times the network's training windows are added to, from its own errors."""
+    """Rounds of hard example mining for each network."""
     scales_per_octave: Count = 5
     """Pyramid levels for each doubling of the object's size."""
     proposals: Count = 20
-    """Doubtful boxes that the networks are shown, in an area of 75 of the smallest objects."""
+    """How many low-scoring proposals reach the networks, for each part of an image that has the
+    area of 75 smallest objects."""
     overlap: Fraction = 1
     """A detection is dropped if it overlaps a better one by more than this. With 1, none is."""
 

@@ -65,7 +65,7 @@ class HogScorer(WindowScorer):
     colour: bool = False
     """Whether to take each pixel's gradient from its strongest colour channel, which is slower."""
     hues: bool | None = None
-    """Whether to add each cell's colour to its HOG; by default, to tell several classes apart."""
+    """Whether to add each cell's colour to its HOG. By default, only with several classes."""
 
     noise: Positive = constant(NOISE)
     contrast_: Array = fitted("width")

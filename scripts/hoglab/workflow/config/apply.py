@@ -21,7 +21,8 @@ class Footage(Strict):
     confirm: Count | None = None
     """Keep an object once it is seen in this many frames in a row; `true` means 3."""
     feet: Annotated[tuple[Fraction, Fraction], AfterValidator(check_band)] | None = None
-    """Keep boxes that end between these shares of the frame's height; `true` means [0.5, 1]."""
+    """Keep boxes whose bottom edge lies between these shares of the frame's height, counted from
+    the top; `true` means [0.5, 1]."""
     fps: Annotated[float, Ge(0.1), Le(240)] = 15
     """Frames a second of the video that is made from a folder of frames."""
 
@@ -34,9 +35,9 @@ class Footage(Strict):
 
 class Unlabelled(Strict):
     path: DataPath
-    """A file or a folder: of images, or for a detector of videos too. An entry may be just this."""
+    """An image or a folder; for a detector, also a video. An entry may be just this path."""
     name: Name | None = None
-    """Names its results; by default the path's last part."""
+    """The name of its results; by default the path's last part."""
     optional: bool = False
     """Whether to leave the entry out, with a notice, when its path is missing."""
 
@@ -81,4 +82,5 @@ class Proposals(Footage):
     variable: str = "sequence"
     """The struct in that file."""
     overlap: Fraction = 0.5
-    """Suppression drops a box that shares more of the smaller one with a better box."""
+    """For non-maximum suppression: the overlap, as a share of the smaller box, over which the worse
+    of two boxes is dropped."""

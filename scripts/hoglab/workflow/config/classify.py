@@ -48,20 +48,20 @@ class Source(VectorSource, LabelledSet):
     labels: DataPath | None = None
     """A table with the columns `file`, `label` and, optionally, `group`."""
     split: str | None = None
-    """Where that table has a column `split`: the value that marks this set's rows, or `all`."""
+    """If `labels` has a column `split`: the value that marks this set's rows, or `all`."""
     boxes: DataPath | None = None
-    """Annotations. The classes are then the objects and their photos' background."""
+    """Annotations from which to cut crops. The two classes are then objects and background."""
     crop: Size | None = None
     """With `boxes`: the width and height of a crop."""
     class_name: str | None = Field(None, alias="class")
     """With `boxes`: which class of box to cut, where there are several."""
     vectors: dict[Name, Matrices] = Field(default_factory=dict)
-    """For each feature: one table with labels, or a matrix for each class. Beside `images`, a
-    table that names the file of each row."""
+    """Precomputed features by name: each is one table with labels, or a matrix for each class.
+    Together with `images`, each is a table that names the file of every row."""
     classes: list[str] | None = None
     """The classes to use; all by default."""
     per_class: Count | None = None
-    """The most samples of a class: the first files by name, or a seeded choice of crops."""
+    """The maximum number of samples in a class: the first files by name, or random crops."""
     exclude: list[str] = Field(default_factory=list)
     """Patterns of image files to leave out, such as `*_resized.jpg`."""
 
@@ -104,9 +104,9 @@ class Fusion(Strict):
     members: Annotated[list[str], MinLen(2)]
     """Models as `feature/classifier`, or `feature/classifier.tuned` for the swept one."""
     rules: Annotated[list[Literal["mean", "max"]], MinLen(1)] = Field(["mean", "max"])
-    """How their calibrated log-odds are joined."""
+    """How their calibrated log-odds are combined. Each rule makes one model."""
     raw: bool = False
-    """Whether to join their own decision values instead. That suits only members of one scale."""
+    """Whether to combine raw decision values instead. That suits only members on the same scale."""
 
 
 @dataclass
@@ -123,41 +123,45 @@ class ClassifyStudy(Study):
     apply: UnlabelledEntries = Field(default_factory=list)
     """Unlabelled images and folders for the best model to label."""
     validation: Source | None = None
-    """The samples to choose by. With it all of `train` trains; without, folds of it validate."""
+    """The samples on which models are chosen. Without it, `train` is cross-validated."""
     test: Source | None = None
-    """The samples to test on. With no `validation` either, a share of `train` is set aside."""
+    """The samples to test on. If `validation` is missing too, a share of `train` is set aside."""
     class_name: ClassNames | None = Field(None, alias="class")
     """The classes to use, as `classes` in `train`. By default all."""
     features: dict[str, Any] = Field(default_factory=dict, validate_default=True)
-    """Name -> settings, with `kind` (by default the name) and `sweep` (setting -> values).
-    `classical: {}` stands for the default features."""
+    """The features to compare, each as `name: {settings}`. `kind` picks the method, and is by
+    default the name. `sweep` lists values to try. `classical: {}` stands for the default
+    features."""
     classifiers: dict[str, Any] = Field(default_factory=dict, validate_default=True)
-    """As `features`, plus `features` (which to run on) and `compare_with` (for level lines)."""
+    """The classifiers to compare, written like `features`. In one, `features` lists those that it
+    runs on, and `compare_with` names a classifier to draw as a baseline in its sweep's charts."""
     fusion: Fusion | None = None
-    """Models to join."""
+    """Models to combine into an ensemble."""
     proposals: Proposals | None = None
-    """Precomputed region proposals, to detect in with the best model."""
+    """Precomputed region proposals (candidate boxes) for the best model to score."""
     metric: Literal["error", "mean_class_accuracy", "auc"] | None = None
-    """What choices are made by. By default `error` for two equal classes, else the accuracy."""
+    """What the best model is chosen by: `error`, `mean_class_accuracy` or `auc`. The default is
+    `error` for two classes of about equal size, and otherwise `mean_class_accuracy`."""
     extend_sweeps: bool = True
-    """Whether a classifier's sweep gains up to 3 values while its best one lies at an edge."""
+    """Whether a classifier's sweep tries up to 3 more values if its best is the first or last."""
     positive: str | None = None
-    """Of two classes, the one to detect. By default the one not named like `non-face`."""
+    """With two classes, the positive one. By default, a name such as `non-face` is the negative."""
     folds: Annotated[int, Ge(2), Le(20)] | None = None
-    """Folds of cross-validation. By default 5, of which one validates from 10,000 samples on."""
+    """Folds of cross-validation. By default 5, of which only one is used from 10,000 samples on."""
     test_share: Annotated[float, Gt(0), Lt(1)] = 0.25
-    """The share that is set aside when there is no `test`."""
+    """The share of `train` that becomes the test set when there is no `test`."""
     max_side: Annotated[int, Ge(8)] | None = 320
     """Larger images are shrunk to this many pixels on their longer side. The default grows with
     the `side` of a `pretrained` feature."""
     mirror: bool = True
-    """Whether a mirrored image is still of its class, for `augment` and to make up crops."""
+    """Whether `augment` and `per_class` may add mirrored images. Turn it off for letters, say."""
     augment: Annotated[int, Ge(0), Le(50)] = 0
-    """Blurred, shifted, turned and rescaled copies of each training image to add."""
+    """Data augmentation: how many blurred, shifted, rotated and rescaled copies of each training
+    image to add."""
     validate_on: Literal["originals", "distorted"] = "originals"
-    """`distorted` validates on such copies, for training data that is cleaner than real use."""
+    """`distorted` validates on augmented copies, for samples that are cleaner than real images."""
     roc_convention: Literal["usual", "antiface"] = "usual"
-    """`antiface` also draws rejected negatives against found positives."""
+    """`antiface` also draws the ROC curve as negatives rejected against positives found."""
 
     @field_validator("model")
     @classmethod

@@ -40,7 +40,7 @@ class Photos(LabelledSet):
     boxes: DataPaths = Field(default_factory=list)
     """Their annotations, in any format. In a list, later files add boxes to the first."""
     class_name: ClassNames | None = Field(None, alias="class")
-    """The classes of box to read, if this set calls them otherwise than the study does."""
+    """The classes of box to read, if this set has other names for them than the study."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -54,7 +54,7 @@ class Photos(LabelledSet):
 
 class TrainingData(Photos):
     positives: DataPaths = Field(default_factory=list)
-    """A folder of crops that the object fills, or a list of such folders."""
+    """A folder of pictures that are cropped to the object, or a list of such folders."""
     negatives: DataPaths = Field(default_factory=list)
     """A folder of photos or crops without the object, or a list of such folders."""
 
@@ -79,35 +79,39 @@ class DetectStudy(Study):
     train: TrainingData | None = None
     """What to learn from: photos with boxes, crops, or both."""
     validation: Photos | None = None
-    """Photos with boxes to choose the model and its thresholds by. All of `train` then trains."""
+    """Photos with boxes, on which the model and its thresholds are chosen. By default some of
+    `train` are set aside."""
     model: str = ""
     """In place of `train`: `pedestrian`, `face` or a model's path, only to test and to apply."""
     test: dict[Name, Photos] = Field(default_factory=dict)
-    """Photos with boxes, or name -> such photos. By default some of `train` are set aside."""
+    """Photos with boxes, or several such sets by name. If `validation` is missing too, some of
+    `train` are set aside."""
     apply: ApplyEntries = Field(default_factory=list)
     """Unlabelled images, folders and videos to run the best model on."""
     class_name: ClassNames | None = Field(None, alias="class")
     """The class of box to find, or a list of them. By default all."""
     upright: bool = True
-    """False if objects have no right way up, as with cells. Turned copies then train too."""
+    """False if objects can lie at any angle, as cells do. Training then adds rotated copies."""
     scorers: dict[str, Any] = Field(default_factory=dict, validate_default=True)
-    """Name -> settings, with `kind` (by default the name), `sweep` (a setting of its classifier
-    -> values, tuned on windows) and `vary` (setting -> values: a model for each combination)."""
+    """The scorers to compare, each as `name: {settings}`; by default `channels`. `kind` picks the
+    method, and is by default the name. `sweep` lists values to try for the scorer's classifier.
+    `vary` lists values for its own settings, and trains a model for each combination."""
     min_size: Annotated[float, Ge(4)] | None = None
     """The minimum object height to scan for, in pixels. By default the training boxes decide."""
     aspect: Annotated[float, Ge(0.05), Le(20)] | None = None
-    """Reshape every box to this width over height, to train and to match: 0.41 for pedestrians."""
+    """Give every box this ratio of width to height, in training and in evaluation. Pedestrian
+    benchmarks use 0.41."""
     iou: Annotated[float, Gt(0), Lt(1)] = 0.5
-    """The intersection over union with a true box that makes a hit."""
+    """The intersection over union (IoU) with a true box that a detection needs to be a hit."""
     metric: Literal["miss_rate", "ap"] = "ap"
     """What the best model is chosen by, on the validation photos."""
     false_alarms: Positive | None = None
-    """False alarms an image, on the validation photos, at which to set the default threshold.
-    Without it, each class's threshold is that of its best F1 there."""
+    """Set the default threshold for this many false alarms per image on the validation photos.
+    Without it, each class gets the threshold of its best F1 there."""
     validation_share: HeldOut = 0.2
-    """The share of the training data that is held out to choose the model and its threshold."""
+    """The share of `train`, less any test share, that validates when there is no `validation`."""
     test_share: HeldOut = 0.2
-    """The share that is set aside first when there is no `test`."""
+    """The share of `train` that becomes the test set when there is no `test`."""
 
     @field_validator("model")
     @classmethod

@@ -48,11 +48,11 @@ def _imported(module: str) -> str:
 
 class Config(Strict):
     shards: Annotated[int, Ge(1), Le(1000)] = 1
-    """The `shards` of every study that sets none."""
+    """The default `shards` of every study."""
     data_dir: str = "."
-    """Where the studies' relative paths start."""
+    """The folder that the studies' relative paths start from."""
     download: bool = False
-    """Whether to fetch a public set that a study names, if `data_dir` lacks it."""
+    """Whether to download a public data set that a study names, if it is not in `data_dir`."""
     imports: list[Annotated[str, AfterValidator(_imported)]] = Field(default_factory=list)
     """Modules of your own, beside the config, that a study's saved `model` needs."""
     studies: Annotated[list[Annotated[Study, PlainValidator(_study)]], MinLen(1)]

@@ -16,20 +16,20 @@ class Columns(Strict):
     file: str | None = None
     """The column that names each image. By default `file`, `image`, `id` or the like."""
     label: str | None = None
-    """By default `label`, `class` or `category`."""
+    """The column of class labels. By default `label`, `class` or `category`."""
     group: str | None = None
-    """By default `group`, `patient`, `subject` or `specimen`, if there is one."""
+    """The column of groups. By default `group`, `patient`, `subject` or `specimen`, if present."""
 
 
 class LabelledSet(Strict):
     name: Name | None = None
-    """What tables and pages call this set. By default its key, such as `test`."""
+    """The set's name in tables and in the report. By default its key, such as `test`."""
     unlisted: Literal["skip", "empty"] = "skip"
-    """With `boxes`: whether a photo with no annotation is left out, or holds no objects."""
+    """With `boxes`: whether a photo with no annotation is left out, or is taken to be empty."""
     only: DataPaths = Field(default_factory=list)
-    """Where the set is a part of `images`: subfolders, or text files that list its images."""
+    """To use only a part of `images`: its subfolders, or text files that list the images."""
     groups: DataPath | None = None
-    """A table with the columns `file` and `group`. No split or fold cuts a group."""
+    """A table with the columns `file` and `group`. Each group stays in one split and one fold."""
     columns: Columns = Field(default_factory=Columns)
     """The names of a table's columns, if they are not the usual ones."""
 

@@ -16,7 +16,7 @@ from hoglab.workflow.config.sources import LabelledSet
 
 class Study(Strict):
     name: Name
-    """Names the study's folder of results, and the target that builds it."""
+    """The name of the study's folder of results, and of the target that runs only this study."""
     task: str
     """`classify` or `detect`."""
     description: str = ""
@@ -27,12 +27,12 @@ class Study(Strict):
     optional: bool = False
     """Whether to leave the study out, with a notice, when a file that it needs is missing."""
     seed: Annotated[int, Ge(0), Le(2**31)] = 0
-    """Seeds the splits, and a classify study's crops and copies."""
+    """The random seed of splits, crops, augmentation, and the scorers `channels` and `network`."""
     shards: Annotated[int, Ge(1), Le(1000)] = 1
-    """Jobs to split each pass over the images into, so that a cluster's nodes can share it."""
+    """How many jobs share each pass over the images. Raise it on a cluster."""
     near_duplicates: Share | None = 0.97
-    """Images under 48 px that correlate this well stay together. With null, only identical
-    images of any size count as copies."""
+    """Images under 48 px stay in one split if their correlation is at least this. null turns off
+    the search for near-duplicates of every size, so that only identical images count as copies."""
 
     _notes: tuple[str, ...] = ()
 

@@ -58,9 +58,9 @@ class VectorSource(Strict):
     vectors: Annotated[dict[Name, Matrices], MinLen(1)]
     """For each feature: one table with labels, or a matrix for each class."""
     pixels: Pixels | None = None
-    """Says that a feature holds images, so that the report can show them."""
+    """Says that the rows of one of the `vectors` are images, so that the report can show them."""
     check_labels: LabelCheck | None = None
-    """Labels kept apart from the matrices, which must agree with the classes."""
+    """A separate file of labels, which is checked against the class of each matrix."""
 
     @field_validator("check_labels")
     @classmethod
