@@ -23,12 +23,17 @@ class Commands(click.Group):
             raise
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except ModuleNotFoundError as error:
+            raise click.ClickException(
+                f"{error}. The small install only runs models. "
+                "Add the rest from hoglab's folder with: pip install ."
+            ) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hoglab")
 def main() -> None:
-    """Train, compare and use classical vision models."""
+    """Train, compare and use image classifiers and object detectors."""
 
 
 threads_option = click.option(

@@ -1,10 +1,12 @@
 """Models run with only the packages of envs/small.txt. Every other one is made unimportable."""
 
 import sys
+from functools import partial
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from video_files import save_video
@@ -12,17 +14,21 @@ from video_files import save_video
 ROOT = Path(__file__).parents[2]
 RELEASED = ROOT / "tests" / "released"
 
-USE_MODELS = """
+RUN_COMMANDS = """
 import sys
+from contextlib import suppress
 hidden, *commands = sys.argv[1:]
 sys.modules.update(dict.fromkeys(hidden.split()))
 from hoglab.cli import main
 for command in commands:
-    main(command.split("|"), standalone_mode=False)
+    with suppress(SystemExit):
+        main(command.split("|"))
 """
 
 
-def test_detectors_and_classifiers_run(run, tmp_path):
+@pytest.fixture
+def run_small(run, tmp_path):
+    """Runs commands whose words are joined by `|`."""
     listed = (ROOT / "envs" / "small.txt").read_text().splitlines()
     small = {*listed, "hoglab", "llvmlite"}
     hidden = [
@@ -31,7 +37,16 @@ def test_detectors_and_classifiers_run(run, tmp_path):
         if small.isdisjoint(package.lower().replace("_", "-") for package in packages)
         and module not in sys.stdlib_module_names
     ]
-    assert {"onnxruntime", "scipy", "sklearn", "snakemake"} <= set(hidden)
+    assert {"matplotlib", "onnx", "scipy", "sklearn", "snakemake"} <= set(hidden)
+    return partial(run, sys.executable, "-c", RUN_COMMANDS, " ".join(hidden), cwd=tmp_path)
+
+
+def test_a_command_that_needs_more_says_how_to_install_it(run_small):
+    done = run_small("run", "export|face|face.onnx")
+    assert done.stderr.count("Error: ") == done.stderr.count("with: pip install .\n") == 2
+
+
+def test_detectors_and_classifiers_run(run_small, tmp_path):
     pixels = np.random.default_rng(0).integers(0, 256, (160, 160, 3), np.uint8)
     Image.fromarray(pixels).save(tmp_path / "a.tif")
     save_video(tmp_path / "b.mp4", [pixels] * 2)
@@ -40,6 +55,7 @@ def test_detectors_and_classifiers_run(run, tmp_path):
     commands = [f"detect|{model}|a.tif|b.mp4|--out|out" for model in detectors]
     commands += ["detect|face|a.tif|--format|coco"]
     commands += [f"classify|{model}|a.tif" for model in classifiers]
-    done = run(sys.executable, "-c", USE_MODELS, " ".join(hidden), *commands, cwd=tmp_path)
+    done = run_small(*commands)
+    assert "Error" not in done.stderr
     assert done.stderr.count("Frames: 3.") == len(detectors)
     assert done.stdout.count("image,label,score") == len(classifiers)

@@ -1,32 +1,55 @@
 """Finding a font for the user's text, which may be in any script."""
 
+from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
+from pathlib import Path
 
 from PIL import ImageFont
 
+PILLOWS_FONT = ""
+"""Always there, but with little beyond ASCII."""
 SYSTEM_FONTS = (
-    *("NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf", "wqy-microhei.ttc"),  # Linux
+    "DejaVuSans.ttf",  # Linux
+    *("NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf", "wqy-microhei.ttc"),
     "Arial Unicode.ttf",  # macOS
     *("msyh.ttc", "malgun.ttf", "Nirmala.ttf", "LeelawUI.ttf"),  # Windows
 )
-"""For Asian scripts. Pillow looks for these names in the system's font folders."""
+"""For other scripts. Pillow looks for these names in the system's font folders."""
 _NO_CHARACTER = "\uffff"
-_open = cache(ImageFont.truetype)
 
 
 def can_draw(text: str) -> bool:
     return _file_for(text) is not None
 
 
-def font_for(text: str, size: int) -> ImageFont.FreeTypeFont:
+def font_for(text: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     """One that has every character of the text, if this computer has any."""
-    return _open(_file_for(text) or _matplotlibs_font(), size)
+    return _open(_file_for(text) or PILLOWS_FONT, size)
 
 
 def _file_for(text: str) -> str | None:
-    files = (file for file in (_matplotlibs_font(), *SYSTEM_FONTS) if _exists(file))
-    return next((file for file in files if all(_has(file, one) for one in text)), None)
+    return next((file for file in _files() if all(_has(file, one) for one in text)), None)
+
+
+def _files() -> Iterator[str]:
+    if file := _matplotlibs_font():
+        yield file
+    yield PILLOWS_FONT
+    yield from filter(_exists, SYSTEM_FONTS)
+
+
+@cache
+def _matplotlibs_font() -> str | None:
+    """DejaVu Sans, which has accents, Greek and Cyrillic. The small install has no Matplotlib."""
+    if (spec := find_spec("matplotlib")) and spec.origin:
+        return str(Path(spec.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf")
+    return None
+
+
+@cache
+def _open(file: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size) if file == PILLOWS_FONT else ImageFont.truetype(file, size)
 
 
 @cache
@@ -43,10 +66,3 @@ def _exists(file: str) -> bool:
     except OSError:
         return False
     return True
-
-
-@cache
-def _matplotlibs_font() -> str:
-    """DejaVu Sans, which has accents, Greek and Cyrillic. Finding it imports nothing."""
-    file = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
-    return str(distribution("matplotlib").locate_file(file))

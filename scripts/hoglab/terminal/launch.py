@@ -2,8 +2,8 @@
 
 import os
 import re
-import runpy
 import sys
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TextIO
@@ -40,7 +40,7 @@ def launch(given: list[str]) -> None:
         *([] if plain else ["--logger", "hoglab"]),
         *snakemake_arguments(words),
     ]
-    runpy.run_module("snakemake", run_name="__main__")
+    import_module("snakemake.cli").main()
 
 
 def runs_no_job(given: list[str]) -> bool:
