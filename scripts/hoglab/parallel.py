@@ -113,7 +113,7 @@ def _counted(
         for loop.done, item in enumerate(items):
             if time.monotonic() > _last_told + 0.5:
                 _last_told = time.monotonic()
-                listener(", ".join(map(str, _loops[:3])))
+                listener(", ".join([str(each) for each in _loops if each.total != 1][:3]))
             yield item
     finally:
         _loops.remove(loop)

@@ -144,6 +144,35 @@ def test_nested_loops_say_where_they_are(monkeypatch):
     assert told[-1] == "round 2 of 2, mining 2 of 2"
 
 
+@pytest.fixture
+def display(monkeypatch):
+    monkeypatch.setenv(job_notes.DISPLAY_IS_ON, "")  # So that it is undone afterwards.
+    return Display()
+
+
+def test_a_pipe_gets_the_stages_in_order(display, capsys):
+    display.begin({1: "Features", 2: "Training", 3: "Features", 4: "Report"})
+    for job in (1, 2):
+        display.finished(job)
+    assert not capsys.readouterr().err
+    display.finished(3)
+    display.close()
+    assert capsys.readouterr().err == "Features   2 of 2 jobs done\nTraining   1 of 1 jobs done\n"
+
+
+def test_jobs_that_fail_alike_give_their_cause_once(display, capsys):
+    for job, cause in enumerate(["a: no room", "a: no room", "b: no room"]):
+        Path(f"{job}.log").write_text(f"A traceback{job_notes.CAUSE_MARK}{cause}")
+        display.started(job, {"study": "x: y", "feature": f"f{job}", "shard": "0"}, f"{job}.log")
+        display.failed(job)
+    display.errors.append("At least one job did not complete successfully.")
+    display.close()
+    assert capsys.readouterr().err.strip().split("\n\n") == [
+        "Error in x: y/f0: a: no room\nLog: 0.log",
+        "Error in x: y/f2: b: no room\nLog: 2.log",
+    ]
+
+
 def test_a_kernel_runs_where_nothing_can_be_cached():
     code = "import numpy as np; from hoglab.detection.channels.cascade import smooth as s; "
     code += "print(s(np.full((1, 2, 2), 7, np.uint8)).sum())"
@@ -152,9 +181,8 @@ def test_a_kernel_runs_where_nothing_can_be_cached():
     assert subprocess.check_output([sys.executable, "-c", code], env=variables).strip() == b"28"
 
 
-def test_a_safeguard_s_message_is_shown_without_its_traceback(monkeypatch, capsys):
-    monkeypatch.setenv(job_notes.DISPLAY_IS_ON, "")  # So that it is undone afterwards.
-    display, message = Display(), "These files changed during the run:\n  photos/20.png"
+def test_a_safeguard_s_message_is_shown_without_its_traceback(display, capsys):
+    message = "These files changed during the run:\n  photos/20.png"
     frame = '  File "rules/safeguards.smk", line 86, in __onsuccess'
     display.errors.append(f"WorkflowError:\n{message}\n{frame}\n{frame}")
     display.close()

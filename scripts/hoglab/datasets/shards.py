@@ -38,7 +38,7 @@ def write_shard(
         np.lib.format.write_array_header_1_0(file, header)
         checksum = 0
         for fit in fits:
-            for start in progress(range(0, len(rows), ROWS_AT_ONCE), f"{name}, batch"):
+            for start in progress(range(0, len(rows), ROWS_AT_ONCE), "batch"):
                 vectors = fit(rows[start : start + ROWS_AT_ONCE])
                 if not np.isfinite(vectors).all():
                     raise InputError(

@@ -80,7 +80,7 @@ class Feature(Component):
         rows = ordered_map(lambda index: self.describe_sample(images, index), range(len(images)))
         name, vectors = type(self).__name__, np.empty((0, self.vector_length() or 0), np.float32)
         with single_threaded_blas():
-            for index, row in enumerate(progress(rows, name, len(images))):
+            for index, row in enumerate(progress(rows, "image", len(images))):
                 if index == 0:
                     vectors = np.empty((len(images), np.size(row)), np.float32)
                 if np.shape(row) != vectors.shape[1:]:

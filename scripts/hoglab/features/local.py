@@ -83,7 +83,7 @@ class Vocabulary(Component):
 
         drawn, count = [], 0
         order = np.random.default_rng(0).permutation(len(images)).tolist()
-        for some in progress(ordered_map(draw, order), "descriptors"):
+        for some in progress(ordered_map(draw, order), "sampling image"):
             drawn.append(some)
             count += len(some.values)
             if count >= wanted:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 import threading
 import time
@@ -12,16 +13,18 @@ from pathlib import Path
 from tqdm import tqdm
 
 from hoglab.terminal import job_notes
+from hoglab.terminal.failures import Failure, explain
 from hoglab.terminal.stages import STAGES
 from hoglab.terminal.summary import summary_lines
 
-BAR = "{desc:<11}{bar:20} {n:>3}/{total:<3} {unit}"
+BAR = "{desc:<11}{bar:12} {n:>3}/{total:<3} {unit}"
+"""tqdm's `unit` holds what the stage's jobs are doing."""
 REFRESH_SECONDS = 0.5
 FIRST_REMINDER_SECONDS, LAST_REMINDER_SECONDS = 20, 120
 """In a pipe, long jobs say where they are, at intervals that grow from one to the other."""
-_SNAKEMAKE_FRAMING = re.compile(r'^\w+(Error|Exception)\b.*:\n|\n  File ".+", line \d+, in .+')
-"""The heading above a message, and the lines of traceback below it."""
-_ONLY_AN_ECHO = ("At least one job did not complete", "returned non-zero exit status", "died with")
+MAX_NAMED_JOBS = 2
+_MEANS_NOTHING = re.compile(r"\d+|.+-[\da-f]{12}")
+"""A wildcard's value that is a serial number, or ends in a digest."""
 
 
 @dataclass
@@ -41,27 +44,34 @@ class Display:
         self.results: Path | None = None
         self.studies: list[str] = []
         self.errors: list[str] = []
+        """As Snakemake words them."""
         self._stage_of: dict[int, str] = {}
         self._totals: Counter[str] = Counter()
         self._done: Counter[str] = Counter()
+        self._unreported: list[str] = []
+        """The stages that have no line yet, in order."""
         self._running: dict[int, RunningJob] = {}
-        self._failures: dict[int, str] = {}
+        self._failures: dict[int, Failure] = {}
         self._bars: dict[str, tqdm] = {}
+        """Empty in a pipe."""
         self._closed, self._start = threading.Event(), time.monotonic()
         self._refresher = threading.Thread(target=self._refresh, daemon=True)
 
     def begin(self, stage_of: dict[int, str]) -> None:
         """With the stage of each job that will run."""
         self._stage_of, self._totals = stage_of, Counter(stage_of.values())
+        self._unreported = [stage for stage in STAGES if self._totals[stage]]
         if sys.stderr.isatty():
-            for stage in filter(self._totals.__contains__, STAGES):
-                options = {"bar_format": BAR, "unit": "", "dynamic_ncols": True, "leave": False}
+            options = {"bar_format": BAR, "unit": "", "dynamic_ncols": True, "leave": False}
+            for stage in self._unreported:
                 self._bars[stage] = tqdm(desc=stage, total=self._totals[stage], **options)
         self._refresher.start()
 
     def started(self, job: int, wildcards: dict[str, str], log: str) -> None:
         names = [
-            value for key, value in wildcards.items() if key != "shard" and not value.isdigit()
+            value
+            for key, value in wildcards.items()
+            if key == "study" or not _MEANS_NOTHING.fullmatch(value)
         ]
         self._running[job] = RunningJob("/".join(names), Path(log))
 
@@ -70,16 +80,15 @@ class Display:
         self._failures.pop(job, None)  # A retry worked.
         if stage := self._stage_of.get(job):
             self._done[stage] += 1
-            if not self._bars and self._done[stage] == self._totals[stage]:
-                self.say(self._stage_line(stage))
+        while not self._bars and self._unreported and self._is_complete(self._unreported[0]):
+            self._report(self._unreported.pop(0))
 
     def failed(self, job: int, only_with_cause: bool = False) -> None:
         if (running := self._running.pop(job, None)) is None:
             return
         cause = job_notes.read_cause(running.log)
         if cause or not only_with_cause:
-            place = f" in {running.title}" if running.title else ""
-            self._failures[job] = f"Error{place}: {cause or job_notes.NO_CAUSE}\nLog: {running.log}"
+            self._failures[job] = Failure(cause or job_notes.NO_CAUSE, running.title, running.log)
 
     def say(self, text: str) -> None:
         tqdm.write(text, file=sys.stderr)
@@ -90,39 +99,49 @@ class Display:
             self._refresher.join()
         for bar in reversed(self._bars.values()):  # Only the top one returns the cursor.
             bar.close()
-        if not (self.errors or self._failures):  # The other jobs turned out to be up to date.
+        has_failed = self.errors or self._failures
+        if not has_failed:  # The other jobs turned out to be up to date.
             self._totals = self._done
-        for stage in filter(self._totals.get, self._bars):
-            self.say(self._stage_line(stage))
-        causes = [error for error in self.errors if not any(map(error.__contains__, _ONLY_AN_ECHO))]
-        if self.errors or self._failures:
-            plain = (f"Error: {_SNAKEMAKE_FRAMING.sub('', error).strip()}" for error in causes)
-            # Jobs that fail side by side often share their cause.
-            distinct = {text.partition(": ")[2].rpartition("\nLog")[0] or text: text
-                        for text in [*self._failures.values(), *plain]}  # fmt: skip
-            self.say("\n" + "\n\n".join(distinct.values() or self.errors))
+        for stage in self._unreported:
+            if self._done[stage]:
+                self._report(stage)
+        if has_failed:
+            self.say(f"\n{explain(self._failures.values(), self.errors)}")
         elif self.results:
             seconds = time.monotonic() - self._start
             took = f"Finished in {_duration(seconds)}." if self._stage_of else "All is up to date."
-            print("\n".join(["", took, *summary_lines(self.results, self.studies)]), flush=True)
+            width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+            summary = summary_lines(self.results, self.studies, width)
+            print("\n".join(["", took, *summary]), flush=True)
 
-    def _stage_line(self, stage: str) -> str:
-        return f"{stage:<11}{self._done[stage]} of {self._totals[stage]} jobs done"
+    def _is_complete(self, stage: str) -> bool:
+        return self._done[stage] == self._totals[stage]
+
+    def _report(self, stage: str) -> None:
+        self.say(f"{stage:<11}{self._done[stage]} of {self._totals[stage]} jobs done")
+
+    def _activity(self, stage: str | None = None) -> str:
+        """What the running jobs of one stage, or of all, are doing."""
+        jobs = [
+            str(running)
+            for job, running in self._running.copy().items()
+            if stage in (None, self._stage_of.get(job))
+        ]
+        more = len(jobs) - MAX_NAMED_JOBS
+        return "; ".join(jobs[:MAX_NAMED_JOBS] + ([f"and {more} more"] if more > 0 else []))
 
     def _refresh(self) -> None:
         reminder = interval = FIRST_REMINDER_SECONDS
         while not self._closed.wait(REFRESH_SECONDS):
-            by_stage: dict[str, list[str]] = {}
-            for job, running in self._running.copy().items():
-                by_stage.setdefault(self._stage_of.get(job, ""), []).append(str(running))
             for stage, bar in self._bars.items():
-                bar.n, bar.unit = self._done[stage], "; ".join(by_stage.get(stage, []))
+                bar.n, bar.unit = self._done[stage], self._activity(stage)
                 bar.refresh()
-            if not self._bars and by_stage and (now := time.monotonic() - self._start) > reminder:
-                doing = (f"{stage.lower()} {'; '.join(jobs)}" for stage, jobs in by_stage.items())
-                self.say(f"  after {_duration(now)}: {', '.join(doing)}")
+            now = time.monotonic() - self._start
+            if not self._bars and now > reminder and (activity := self._activity()):
+                done = f"{self._done.total()} of {self._totals.total()} jobs done"
+                self.say(f"  after {_duration(now)}, {done}. Now {activity}")
                 interval = min(2 * interval, LAST_REMINDER_SECONDS)
-                reminder += interval
+                reminder = now + interval
 
 
 def _duration(seconds: float) -> str:

@@ -4,10 +4,10 @@ from pathlib import PurePath
 
 STAGES = {
     "Download": ("download", "fetch"),
-    "Data": ("generate", "load", "audit", "check", "split"),
+    "Data": ("generate", "load", "audit", "check", "adopt"),
     "Features": ("fit_vocabulary", "fit_feature", "extract"),
     "PCA": ("fit_pca",),
-    "Training": ("cut", "fit", "mine", "train", "fine_tune", "assemble", "adopt", "fuse"),
+    "Training": ("cut", "fit", "mine", "train", "fine_tune", "assemble", "fuse"),
     "Sweeps": ("sweep", "tune"),
     "Evaluation": (),
     "Applying": ("apply", "score_proposals"),

@@ -5,9 +5,11 @@ from pathlib import Path
 
 SUMMARY = "work/summary.json"
 """In a study's folder: rows of text by column heading, written with its page."""
+OPTIONAL_COLUMNS = ("Precision", "Recall")
+"""They are left out of a table that would not fit the terminal with them."""
 
 
-def summary_lines(results: Path, studies: list[str]) -> list[str]:
+def summary_lines(results: Path, studies: list[str], width: int | None = None) -> list[str]:
     files = {name: results / name / SUMMARY for name in studies}
     rows = [
         {"Study": name, **row}
@@ -15,8 +17,10 @@ def summary_lines(results: Path, studies: list[str]) -> list[str]:
         if file.exists()
         for row in json.loads(file.read_bytes())
     ]
-    page = results / "report.html"
     table = ["", *_table(rows)] if rows else []
+    if width and any(len(line) > width for line in table):
+        table = ["", *_table([row | dict.fromkeys(OPTIONAL_COLUMNS, "") for row in rows])]
+    page = results / "report.html"
     return table + (["", f"The report is at {page.resolve()}"] if page.exists() else [])
 
 
