@@ -60,6 +60,7 @@ if files.tested:
     best, results = comparison.best(), [model.result_of(comparison, change)]
     if trained:
         side_by_side.show_comparison(compared, comparison, costs, tables["metrics"], output.costs)
+        model.explain_names(compared, paths)
         side_by_side.show_errors(classifiers, comparison, tables["metrics"])
         side_by_side.show_parameters(classifiers, comparison)
         shards = dict(zip(job["features"], shards_by_feature(files.vectors), strict=True))
@@ -67,8 +68,9 @@ if files.tested:
     if job["swept"]:
         sweeps = read_sweeps(job["swept"], files.sweeps, files.tested_sweeps[0], folds)
         configured = {name: side_by_side.settings_of(comparison, name) for name in job["swept"]}
+        tuned = {name: side_by_side.settings_of(comparison, f"{name}.tuned") for name in configured}
         levels = level_lines(comparison, job["level_lines"])
-        show_sweeps(swept, sweeps, output.sweeps, configured, levels, folds.names)
+        show_sweeps(swept, sweeps, output.sweeps, configured, tuned, levels, folds.names)
         sweeps = sweeps.assign(split=sweeps.split.map(folds.names))
     if comparison.has_roc:
         curves.show_roc(thresholds, comparison, tables["roc"], job["roc_convention"])
@@ -77,7 +79,7 @@ if files.tested:
         curves.show_reliability(thresholds, comparison, tables["predictions"])
     mistakes.show_classes(errors, comparison, tables["classes"])
     mistakes.show_confusion(errors, comparison, tables["confusion"])
-    review = mistakes.Review(errors, comparison, viewer, items)
+    review = mistakes.Review(errors, comparison, viewer)
     review.show_answers(tests, tables["predictions"], tables["mistakes"])
     if trained:
         review.show_suspects(trained[0], tables["mislabelled"])

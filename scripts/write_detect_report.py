@@ -60,6 +60,7 @@ if files.tables:
     answers, changes = model.compare_runs(study, items, Answers.load(last_answers))
     results = [model.result_of(study, split, change) for split, change in changes.items()]
     show_comparison(compared, study, costs, output.costs, job["varied"])
+    model.explain_names(compared, detectors)
     show_scorers(scorers, detectors)
     curves.show_thresholds(thresholds, study)
     for split in study.shown:
@@ -73,12 +74,13 @@ tunings = {Path(path).parent.name: json.loads(Path(path).read_text()) for path i
 show_tuning(scorers, detectors, tunings, output.sweeps, output.roc)
 for name, summary in zip(job["applied"], files.applied, strict=True):
     show_footage(unlabelled, name, json.loads(Path(summary).read_text()), is_lead=not results)
-model.show_model(opening, choice.best, files.model, costs[choice.best], results, images)
+best = choice.best
+model.show_model(opening, best, detectors[best], files.model, costs[best], results, images)
 
 contents = [section.content() for section in sections]
 write_study_page(output, job["heading"], contents[:2], read_sections(files.sections) + contents[2:])
 viewer.save(job["heading"])
 write_costs(costs, output.costs)
-write_summary(output.summary, choice.best, results)
+write_summary(output.summary, best, results)
 if answers:
     answers.save(last_answers)

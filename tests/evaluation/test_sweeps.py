@@ -75,7 +75,7 @@ def test_a_winning_combination_is_in_the_table_and_the_figures(tmp_path):
     assert json.loads(combined.point.iloc[0]) == changes == {"C": 10, "kernel": "rbf"}
     assert combined.value.tolist() == pytest.approx([0.2, 0.2])
     section = Section("Sweeps", tmp_path)
-    show_sweeps(section, table.assign(model="hog/svm"), tmp_path / "sweeps.csv", {"hog/svm": {}})
+    show_sweeps(section, table.assign(model="m"), "sweeps.csv", {"m": {}}, {"m": changes})
     section.save()
     page = "".join(file.read_text() for file in tmp_path.glob("*.json"))
     assert page.count("Stars mark") == 2

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hoglab.component import find_class, setting_types
 from hoglab.datasets.folds import TEST, Folds
 from hoglab.evaluation.comparison import Comparison
 from hoglab.evaluation.costs import Cost
@@ -16,13 +17,14 @@ from hoglab.evaluation.outcome import Outcome
 from hoglab.evaluation.previous_run import Change
 from hoglab.reporting.charts import draw_confusion
 from hoglab.reporting.classify import curves
-from hoglab.reporting.classify.comparison import show_comparison
+from hoglab.reporting.classify.comparison import distinct_models, show_comparison
 from hoglab.reporting.detect.comparison import describe_filters
 from hoglab.reporting.detect.mistakes import close_up
 from hoglab.reporting.opening import Result, write_summary
-from hoglab.reporting.pages import write_study_page
+from hoglab.reporting.pages import vocabulary, write_study_page
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import Tile
+from hoglab.reporting.sweeps import SWEEP_COLUMNS, show_sweeps
 from hoglab.terminal.summary import SUMMARY, summary_lines
 
 HEADING = {"name": "s", "task": "classify", "description": "", "demo": False}
@@ -66,6 +68,25 @@ def test_a_rival_that_wins_the_test_is_said_to_and_so_is_the_size_of_validation(
     assert "more than noise" in rival["text"]
     assert table["rows"][table["marked"]]["Model"] == "a/svm (chosen)\nC = 2"
     assert "b/svm, 30 kB" in (section.folder / "trade-off.svg").read_text()
+
+
+def test_a_sweep_that_changed_nothing_adds_no_model(upset):
+    twin, other = upset.outcomes["a/svm"], upset.outcomes["b/svm"]
+    upset.outcomes |= {"a/svm.tuned": twin, "c/svm.tuned": other}
+    assert distinct_models(upset) == ["a/svm", "c/svm", "b/svm", "c/svm.tuned"]
+
+
+def test_of_a_sweep_s_equal_values_the_chosen_one_is_marked(section):
+    rows = [("m", "k", point, "validation", "error", 0.25, None) for point in ("1", "10", "100")]
+    sweeps = pd.DataFrame(rows, columns=SWEEP_COLUMNS)
+    show_sweeps(section, sweeps, "sweeps.csv", {"m": {}}, {"m": {"k": 10}})
+    assert section.blocks[1]["rows"][0]["Best on validation"] == "10 (25.0%)"
+
+
+def test_the_words_for_a_kind_name_only_settings_that_it_has():
+    for family, kinds in vocabulary()["kinds"].items():
+        for kind, words in kinds.items():
+            assert set(re.findall("{(.*?)}", words)) <= set(setting_types(find_class(family, kind)))
 
 
 def test_no_rate_is_given_that_the_negatives_cannot_show(section, upset):
@@ -126,12 +147,14 @@ def test_a_close_up_at_the_edge_shows_the_photo_and_no_smear(box):
     assert all(np.diff(view, 8, axis)[..., 0].any(1 - axis).all() for axis in (0, 1))
 
 
-def test_the_summary_fits_100_columns(tmp_path):
-    change, study = Change("old", 12_345, 0.5, 1.0), "a-study-s-name"
+def test_the_summary_fits_a_terminal(tmp_path):
+    change, study = Change("old", 12_345, 0.5, 1.0), "a-study"
     figures = "mean_class_accuracy", "mean class accuracy", 1.0, 1.0, 1.0
     (tmp_path / study / SUMMARY).parent.mkdir(parents=True)
     result = Result("a very long name of a set", "", *figures, {}, change)
     write_summary(tmp_path / study / SUMMARY, "a-long-feature/a-long-classifier.tuned", [result])
-    assert max(map(len, summary_lines(tmp_path, [study]))) <= 100
+    for width, has_rates in ((80, False), (100, True)):
+        lines = summary_lines(tmp_path, [study], width)
+        assert max(map(len, lines)) <= width and ("Recall" in lines[1]) == has_rates
     rows = json.loads((tmp_path / study / SUMMARY).read_text())
     assert rows[1]["Result"] == "was 50.0%, now 100.0%"

@@ -91,10 +91,15 @@ def test_every_mistake_is_listed_and_opens_as_its_photo(results):
     assert all(image in (folder / "mistakes/index.html").read_text() for image in mistakes.image)
 
 
+def test_a_crop_opens_with_its_box_in_its_photo(results):
+    page = (results / "demo-crops/mistakes/index.html").read_text()
+    assert page.count('class="layer crop"') == page.count("<figure") > 0
+
+
 def test_the_pages_work_in_a_browser_on_a_desktop_and_a_phone(results, tmp_path):
     faults = (Path(__file__).parents[1] / "reporting" / "page_faults.js").read_text()
     with open_browser(tmp_path) as browser:
-        for page, width in product(pages_of(results), (1100, 390)):
+        for page, width in product(pages_of(results), (1280, 390)):
             browser.open(page, width)
             assert browser.evaluate(faults) == [], (page, width)
     assert "<video" in (results / "demo-walkers/report.html").read_text()

@@ -21,7 +21,7 @@ IN_ITS_FILE = -1
 """The offset of an image that is quick to decode again, and so is not stored."""
 SHRUNK = -2
 """That of a large photo, which `ShrunkPhotos` gives."""
-_COLUMNS = ("sources", "places", "distortions")
+_COLUMNS = ("sources", "places", "windows", "distortions")
 _NOTES = ("max_side", "may_mirror", "pixel_layout", "pixel_range")
 
 
@@ -47,6 +47,8 @@ class Samples:
     """The file that each sample came from."""
     places: Array
     """(N, 4): offset, height, width and channels in `pixel_file`. No height means no image."""
+    windows: Array
+    """(N, 4): the box that a crop was cut from its photo at, or zeros."""
     distortions: Array
     """The seed that makes a distorted copy of the image, or 0."""
     pixel_file: Path

@@ -44,6 +44,8 @@ class Entry:
     place: tuple[int, ...] = (0, 0, 0, 1)
     """As in `Samples.places`."""
     vectors: dict[str, Array] = field(default_factory=dict)
+    window: Array = field(default_factory=lambda: np.zeros(4))
+    """As in `Samples.windows`."""
 
 
 @dataclass
@@ -172,9 +174,10 @@ class SourceReader:
         for item, windows in self.audit.inspect(names, cut):
             item.has_boxes, item.clip = True, source["images"] if labelled.is_sequence else None
             item.given_group = groups.get(Path(item.source))
-            for crop, window in zip(crops[Path(item.source)], windows, strict=True):
+            for crop, pixels in zip(crops[Path(item.source)], windows, strict=True):
                 name = labelled.classes[0] if crop.is_object else BACKGROUND
-                entries.append(Entry(item, name, self._keep(limit_size(window, self.max_side))))
+                place = self._keep(limit_size(pixels, self.max_side))
+                entries.append(Entry(item, name, place, window=crop.window))
         return entries
 
     def _vectors(self, source: dict[str, Any]) -> list[Entry]:

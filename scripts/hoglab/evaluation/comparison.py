@@ -63,6 +63,11 @@ class Comparison:
         metrics = self.outcomes[model].metrics(self.folds, split)
         return {key: metrics[key] for key in metrics if key != "ece" or self.is_calibrated}
 
+    @property
+    def test_metric(self) -> str:
+        """`metric`, unless the test set cannot give it: one of a single class has no AUC."""
+        return self.metric if self.metric in self.metrics(self.best()) else "error"
+
     def labels(self, split: str = "test") -> Array:
         return self.folds.labels[self.folds.rows(split)]
 

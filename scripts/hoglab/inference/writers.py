@@ -71,10 +71,8 @@ class MotWriter(Writer):
             return
         for index, (x, y, width, height) in enumerate(detections.boxes.tolist()):
             track = -1 if detections.tracks is None else detections.tracks[index]
-            box, score = (
-                f"{x + 1:.2f},{y + 1:.2f},{width:.2f},{height:.2f}",
-                detections.scores[index],
-            )
+            box = f"{x + 1:.2f},{y + 1:.2f},{width:.2f},{height:.2f}"
+            score = detections.scores[index]
             label = detections.class_indices[index] + 1 if len(detections.classes) > 1 else -1
             self.file.write(f"{number},{track},{box},{score:.6g},{label},-1,-1\n")
 

@@ -13,7 +13,7 @@ from hoglab.arrays import Array, Boxes, Image
 from hoglab.classifiers.calibration import probability
 from hoglab.data.boxes import labels_of
 from hoglab.data.images import resize, to_rgb
-from hoglab.data.photos import UNNAMED_CLASS
+from hoglab.data.photos import UNNAMED_CLASS, Photo
 from hoglab.detection.detections import Detections
 from hoglab.reporting.fonts import can_draw, font_for
 
@@ -49,9 +49,24 @@ def draw_detections(
     rows, canvas = np.asarray(detections), _Canvas(image, longest_side)
     for index, label in reversed(list(enumerate(labels_of(rows)))):  # The best ends up on top.
         track = "" if tracks is None else f"#{tracks[index]} "
-        colour = CLASS_COLOURS[label % len(CLASS_COLOURS)]
-        caption = f"{_name(rows[index], classes)} {probability(rows[index, 4]):.0%}"
-        canvas.box(rows[index], colour, track + caption.strip())
+        caption = f"{_name(label, classes)} {probability(rows[index, 4]):.0%}"
+        canvas.box(rows[index], _colour(label), track + caption.strip())
+    return canvas.finished()
+
+
+def draw_labelled_boxes(
+    image: Image, photo: Photo, classes: Sequence[str], longest_side: int
+) -> Image:
+    """True boxes in their classes' colours, and ignored ones dashed.
+
+    Only the first of each class is named, so that a crowded photo stays readable.
+    """
+    canvas, named = _Canvas(image, longest_side), set()
+    for box in photo.ignored:
+        canvas.box(box, GREY, dashed=True)
+    for box, label in zip(photo.boxes, photo.labels.tolist(), strict=True):
+        canvas.box(box, _colour(label), "" if label in named else _name(label, classes))
+        named.add(label)
     return canvas.finished()
 
 
@@ -83,15 +98,19 @@ def draw_outcomes(
 
 def _caption(box: Array, classes: Sequence[str]) -> str:
     score = f"{box[4]:.2f}" if len(box) > 4 and not np.isnan(box[4]) else ""
-    return f"{_name(box, classes)} {score}".strip()
+    return f"{_name(int(box[5]), classes)} {score}".strip() if len(box) > 5 else score
 
 
-def _name(box: Array, classes: Sequence[str]) -> str:
+def _colour(label: int) -> Colour:
+    return CLASS_COLOURS[label % len(CLASS_COLOURS)]
+
+
+def _name(label: int, classes: Sequence[str]) -> str:
     """The class's name; or its number, counted from 1, if no font can show the name."""
-    if len(box) < 6 or not classes or classes[int(box[5])] == UNNAMED_CLASS:
+    if not classes or classes[label] == UNNAMED_CLASS:
         return ""
-    name = " ".join(classes[int(box[5])].split())
-    return name if can_draw(name + _NUMERALS) else f"class {int(box[5]) + 1}"
+    name = " ".join(classes[label].split())
+    return name if can_draw(name + _NUMERALS) else f"class {label + 1}"
 
 
 class _Canvas:

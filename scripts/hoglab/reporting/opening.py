@@ -1,7 +1,6 @@
 """How a page opens: the model as delivered, and what every model costs. Also the run's summary."""
 
 import json
-import math
 import os
 import shlex
 import sys
@@ -18,8 +17,9 @@ from hoglab.evaluation.previous_run import Change
 from hoglab.reporting.charts import COLOURS, log_x, new_chart
 from hoglab.reporting.pages import vocabulary
 from hoglab.reporting.section import Section
-from hoglab.reporting.wording import capitalised, counted, figure_of, shortened
+from hoglab.reporting.wording import capitalised, counted, figure_of, listed, on_an_axis, shortened
 
+MAX_NAMED_CLASSES = 8
 TIMING = (
     "Time is CPU time on one thread of the machine that wrote this page, from decoded pixels to "
     f"the answer: the median of up to {TIMED_IMAGES} images, one at a time."
@@ -67,9 +67,16 @@ def subject_of(name: str) -> str:
     return "The model" if name == "model" else f"The model {name}"
 
 
+def classes_in_words(classes: Sequence[str]) -> str:
+    if len(classes) > MAX_NAMED_CLASSES:
+        return f"{len(classes):,} classes"
+    return f"the class{'es' * (len(classes) > 1)} {listed(classes)}"
+
+
 def kind_in_words(component: Component) -> str:
     family, kind = component.family_and_kind()
-    return vocabulary()["kinds"][family].get(kind, f"the method {kind}")
+    words = vocabulary()["kinds"][family].get(kind)
+    return words.format_map(vars(component)) if words else f"the method {kind}"
 
 
 def show_results(section: Section, results: Sequence[Result], noun: str) -> None:
@@ -113,6 +120,10 @@ def describe_choice(chosen: str, models: int, metric_name: str, basis: str) -> s
     )
 
 
+def model_cell(model: str, chosen: str, models: Sequence[str]) -> str:
+    return f"{model} (chosen)" if model == chosen and len(models) > 1 else model
+
+
 def cost_cells(cost: Cost) -> dict[str, str]:
     return {"Time an image": milliseconds(cost.seconds), "Size": file_size(cost.size)}
 
@@ -121,38 +132,39 @@ def show_trade_off(
     section: Section,
     costs: Mapping[str, Cost],
     figures: Mapping[str, float],
+    metric: str,
     y_label: str,
     chosen: str,
     table: str,
 ) -> None:
     """Each model's figure against its time."""
-    times = {name: 1000 * cost.seconds for name, cost in costs.items() if cost.seconds}
-    if not times:
+    times = {name: 1000 * seconds for name in figures if (seconds := costs[name].seconds)}
+    if len(times) < 2:
         return
-    axes = new_chart("Time an image (ms)", y_label)
+    scale, unit = on_an_axis(metric)
+    axes = new_chart("Time an image (ms)", capitalised(y_label) + unit)
     for number, (name, time) in enumerate(times.items()):
         marker, size = ("*", 15) if name == chosen else ("osD^vP"[number % 6], 6)
         style = {"color": COLOURS[number % len(COLOURS)], "markersize": size, "clip_on": False}
         label = f"{name}, {file_size(costs[name].size)}"
-        axes.plot(time, figures[name], marker, label=label, **style)
+        axes.plot(time, scale * figures[name], marker, label=label, **style)
     log_x(axes)
-    low, high = (math.log10(end(times.values())) for end in (min, max))
-    axes.set_xlim(10 ** math.floor(low), 10 ** (math.floor(high) + 1))
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high - low < 1 else (1,)))
+    low, high = axes.set_xlim(min(times.values()) / 2, max(times.values()) * 2)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
     axes.margins(y=0.15)
-    caption = f"What each model costs; the star is the chosen one. {TIMING}"
-    if len(times) < len(costs):
+    caption = f"Each model's result against its time; the star is the chosen one. {TIMING}"
+    if len(times) < len(figures):
         caption += " Models of precomputed vectors are not timed."
     section.charts("trade-off", [axes], caption, table)
 
 
 def write_summary(path: str | Path, model: str, results: Sequence[Result]) -> None:
-    """The study's rows of the table that ends a run, short enough for 100 columns."""
+    """The study's rows of the table that ends a run."""
     rows = []
     for result in results:
-        name = {"Set": shortened(result.name, 10)}
-        rows.append(name | {"Model": shortened(model, 20), "Result": result.main_figure})
-        rows[-1] |= result.rates
+        name = {"Set": shortened(result.name, 20)}
+        figures = {"Result": result.main_figure} | result.rates
+        rows.append(name | {"Model": shortened(model, 20)} | figures)
         if change := result.change:
             shared = f"{change.samples:,} in both runs"
             rows.append(name | {"Model": shared, "Result": result.worded_change(change)})
@@ -173,7 +185,9 @@ def _own_files(model: Component) -> list[str]:
     """The user's own modules, without which the model does not open."""
     modules = {type(part).__module__ for part in _parts(model)}
     own = sorted(name for name in modules if not name.startswith("hoglab."))
-    return [n if "." in n else os.path.relpath(sys.modules[n].__file__ or n) for n in own]
+    return [
+        name if "." in name else os.path.relpath(sys.modules[name].__file__ or name) for name in own
+    ]
 
 
 def _parts(value: Any) -> Iterator[Component]:

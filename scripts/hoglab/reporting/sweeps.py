@@ -13,7 +13,14 @@ from hoglab.evaluation.outcome import higher_is_better
 from hoglab.evaluation.sweeps import COMBINED
 from hoglab.reporting.charts import SPLIT_COLOURS, log_x, new_chart
 from hoglab.reporting.section import Section
-from hoglab.reporting.wording import METRIC_NAMES, capitalised, figure_of, listed, settings_text
+from hoglab.reporting.wording import (
+    METRIC_NAMES,
+    capitalised,
+    figure_of,
+    listed,
+    on_an_axis,
+    settings_text,
+)
 
 LevelLines = dict[str, tuple[str, dict[str, float]]]
 """For a swept model: another model's name, and its figure on each split."""
@@ -53,10 +60,14 @@ def show_sweeps(
     sweeps: pd.DataFrame,
     table: str | Path,
     configured: dict[str, dict[str, Any]],
+    tuned: dict[str, dict[str, Any]],
     levels: LevelLines | None = None,
     names: dict[str, str] | None = None,
 ) -> None:
-    """`configured` has each model's main settings, and `names` the user's name for each split."""
+    """`configured` has each model's main settings, and `tuned` those that its sweeps chose.
+
+    `names` has the user's name for each split.
+    """
     names = names or {split: split for split in SPLIT_COLOURS}
     impossible = sweeps[sweeps.problem.notna()]
     combined = sweeps[sweeps.value.notna() & (sweeps.setting == COMBINED)]
@@ -69,8 +80,9 @@ def show_sweeps(
             others = {key: value for key, value in configured[model].items() if key != setting}
             charts.append(axes := new_chart(setting, title=f"{model}\n{settings_text(others)}"))
             curves = _curves(points)
-            as_tried = curves.loc[points.point.map(_label).unique()]  # The earlier wins a tie.
-            best = higher_is_better(metric, as_tried).idxmax()
+            is_other = curves.index != _label(tuned[model].get(setting))
+            chosen_first = curves.iloc[np.argsort(is_other, kind="stable")]  # So it wins a tie.
+            best = higher_is_better(metric, chosen_first).idxmax()
             x = _place_points(axes, curves.index)
             _draw_curves(axes, x, curves, best, metric, (levels or {}).get(model), names)
             _draw_combined(axes, x, setting, combined[combined.model == model])
@@ -87,15 +99,12 @@ def show_sweeps(
         evidence = section.charts(f"sweep-{setting}", charts, caption, table)
         if overfitting:
             section.finding(
-                f"Overfitting begins past {setting} = {listed(overfitting)}: from there, "
-                "validation gets worse while training does not.",
+                f"There are signs of overfitting past {setting} = {listed(overfitting)}: from "
+                "there, validation gets worse while training does not.",
                 evidence,
             )
     rows += [_combined_row(model, own, names) for model, own in combined.groupby("model")]
-    caption = (
-        "The best value on each curve. Only the validation column chooses anything, and a tie "
-        "keeps the configured value."
-    )
+    caption = "The best value on each curve. Only the validation column chooses anything."
     section.table(rows, caption, table)
     rows = [
         {"Model": row.model, "Point": f"{row.setting} = {row.point}", "Why": row.problem}
@@ -140,7 +149,7 @@ def _draw_curves(
     level: tuple[str, dict[str, float]] | None,
     names: dict[str, str],
 ) -> None:
-    scale = _scale(metric)
+    scale, unit = on_an_axis(metric)
     for split in curves:
         colour, at = SPLIT_COLOURS[split], curves.index.get_loc(best[split])
         axes.plot(x, scale * curves[split], "o-", color=colour, markersize=3, label=names[split])
@@ -148,19 +157,15 @@ def _draw_curves(
         if level and names[split] in level[1]:
             label = f"{level[0]}, {names[split]}"
             axes.axhline(scale * level[1][names[split]], color=colour, linestyle="--", label=label)
-    axes.set_ylabel(capitalised(METRIC_NAMES[metric]) + ("" if metric == "auc" else " (%)"))
+    axes.set_ylabel(capitalised(METRIC_NAMES[metric]) + unit)
 
 
 def _draw_combined(axes: Any, x: pd.Series, setting: str, combined: pd.DataFrame) -> None:
     for row in combined.itertuples():
         if setting in (values := json.loads(row.point)):
-            place = x[_label(values[setting])], _scale(row.metric) * row.value
+            place = x[_label(values[setting])], on_an_axis(row.metric)[0] * row.value
             label = COMBINED_LABEL if row.split == "validation" else None
             axes.plot(*place, "*", color=SPLIT_COLOURS[row.split], markersize=11, label=label)
-
-
-def _scale(metric: str) -> int:
-    return 1 if metric == "auc" else 100
 
 
 def _combined_row(model: str, combined: pd.DataFrame, names: dict[str, str]) -> dict[str, str]:

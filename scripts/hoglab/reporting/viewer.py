@@ -21,7 +21,7 @@ class Mark(NamedTuple):
     """A box that the browser draws, so that its words are sharp at any size and in any script."""
 
     kind: str
-    """`hit`, `false-alarm`, `miss` or `ignored`."""
+    """`hit`, `false-alarm`, `miss`, `ignored` or `crop`."""
     box: Array
     words: str = ""
 
@@ -40,17 +40,22 @@ class Viewer:
         words: str,
         image: Image,
         marks: Sequence[Mark] = (),
-        detail: Image | None = None,
+        crop: Image | None = None,
     ) -> str:
         """Gives the photo's address from the study's page. With `-3` added, it is mark 3's."""
         anchor, size = f"photo{len(self.photos) + 1}", image.shape[1::-1]
         write_image(self.folder / f"{anchor}.jpg", limit_size(image, LONGEST_SIDE))
-        if detail is not None:
-            write_image(self.folder / f"{anchor}.png", detail)
+        if crop is not None:
+            write_image(self.folder / f"{anchor}.png", crop)
         self.photos.append(
-            {"anchor": anchor, "file": str(file), "words": words, "size": size}
-            | {"marks": [mark._replace(box=_in_percent(mark.box, size)) for mark in marks]}
-            | {"has_detail": detail is not None}
+            {
+                "anchor": anchor,
+                "file": str(file),
+                "words": words,
+                "size": size,
+                "marks": [mark._replace(box=_in_percent(mark.box, size)) for mark in marks],
+                "has_crop": crop is not None,
+            }
         )
         return f"{self.folder.name}/{PAGE}#{anchor}"
 

@@ -6,6 +6,7 @@ from typing import Any
 
 METRIC_NAMES = {"error": "error", "mean_class_accuracy": "mean class accuracy", "auc": "AUC"}
 MAIN_SETTINGS = ("kernel", "C", "K", "k", "trees", "recall", "pca")
+CHOOSE_FAIRLY = "Choose by validation, so that the test stays fair."
 _AREAS = ("auc", "ap", "coco_ap", "f1")
 """Figures that the field writes as fractions. The others are percentages."""
 
@@ -18,6 +19,16 @@ def figure_of(metric: str, value: float | None) -> str:
     if value is None or math.isnan(value):
         return "n/a"
     return f"{value:.3f}" if metric in _AREAS else percent(value)
+
+
+def on_an_axis(metric: str) -> tuple[int, str]:
+    """What a chart multiplies this metric by, and the unit that follows its name."""
+    return (1, "") if metric in _AREAS else (100, " (%)")
+
+
+def rival_verdict(lead: float) -> str:
+    """`lead` is how much better than the chosen model its rival is."""
+    return "does better" if lead > 0 else "comes next" if lead < 0 else "does as well"
 
 
 def listed(words: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from hoglab.evaluation.costs import Cost
 from hoglab.evaluation.outcome import higher_is_better
 from hoglab.model_file import load
 from hoglab.reporting.charts import SPLIT_COLOURS, new_chart
-from hoglab.reporting.opening import cost_cells, describe_choice, show_trade_off
+from hoglab.reporting.opening import cost_cells, describe_choice, model_cell, show_trade_off
 from hoglab.reporting.section import Section
 from hoglab.reporting.wording import (
     METRIC_NAMES,
@@ -24,6 +24,7 @@ from hoglab.reporting.wording import (
     listed,
     main_settings,
     percent,
+    rival_verdict,
     settings_text,
     shortened,
 )
@@ -32,26 +33,36 @@ from hoglab.reporting.wording import (
 def show_comparison(
     section: Section, comparison: Comparison, costs: Mapping[str, Cost], table: str, cost_table: str
 ) -> None:
-    best, metric, names = comparison.best(), comparison.metric, comparison.folds.names
-    models, name = list(comparison.outcomes), METRIC_NAMES[metric]
+    best, models = comparison.best(), distinct_models(comparison)
     extent = counted(len(comparison.labels("validation")), "validation sample")
-    section.text(describe_choice(best, len(models), name, extent))
+    section.text(describe_choice(best, len(models), METRIC_NAMES[comparison.metric], extent))
     if comparison.folds.has_test and len(models) > 1:
-        section.text(_describe_rival(comparison))
-    rows = [_row(comparison, model) | cost_cells(costs[model]) for model in models]
-    evidence = section.table(rows, "Every model, with its settings.", table, models.index(best))
+        section.text(_describe_rival(comparison, models))
+    rows = [_row(comparison, model, models) | cost_cells(costs[model]) for model in models]
+    caption = "Every model, with its settings."
+    if len(models) < len(comparison.outcomes):
+        caption += " A sweep that kept the configured settings adds none."
+    evidence = section.table(rows, caption, table, models.index(best))
     _describe_fusion(section, comparison, evidence)
-    if len(models) == 1:
-        return
-    metric = metric if metric in comparison.metrics(best) else "error"
-    scale, unit = (1, "") if metric == "auc" else (100, " (%)")
-    figures = {model: scale * comparison.metrics(model)[metric] for model in models}
-    y_label = capitalised(f"{METRIC_NAMES[metric]} on {names['test']}{unit}")
-    show_trade_off(section, costs, figures, y_label, best, cost_table)
+    metric = comparison.test_metric
+    figures = {model: comparison.metrics(model)[metric] for model in models}
+    y_label = f"{METRIC_NAMES[metric]} on {comparison.folds.names['test']}"
+    show_trade_off(section, costs, figures, metric, y_label, best, cost_table)
+
+
+def distinct_models(comparison: Comparison) -> list[str]:
+    """Without those that a sweep left as they were, which would only repeat their twins."""
+    answers = {model: outcome.decisions["test"] for model, outcome in comparison.outcomes.items()}
+
+    def is_twin(model: str) -> bool:
+        configured = model.removesuffix(".tuned")
+        return configured != model and np.allclose(answers[model], answers[configured], atol=1e-3)
+
+    return [model for model in answers if model == comparison.best() or not is_twin(model)]
 
 
 def show_errors(section: Section, comparison: Comparison, table: str) -> None:
-    names, models = comparison.folds.names, list(comparison.outcomes)
+    names, models = comparison.folds.names, distinct_models(comparison)
     axes = new_chart("Error (%)", size=(2.1, 0.3 + 0.24 * len(models)))
     error, low, high = (
         np.array([100 * comparison.metrics(model)[key] for model in models])
@@ -87,10 +98,11 @@ def show_parameters(section: Section, comparison: Comparison) -> None:
     ]
     caption = (
         "Free parameters of one machine or one class's density. The rule of thumb is far fewer "
-        f"parameters than samples, of which the smallest class has {samples:,}."
+        f"parameters than samples, of which the smallest class has {samples:,}. A linear SVM can "
+        "have many more, since its margin keeps them in check."
     )
     evidence = section.table(rows, caption)
-    # A margin keeps a linear model in check; the trouble is parameters that outgrow the input.
+    # The trouble is parameters that outgrow the input.
     if needy := {m: n for m, n in sized.items() if n["parameters"] > max(samples, 4 * n["width"])}:
         fewest = min(notes["parameters"] for notes in needy.values())
         most = max(notes["reduced_parameters"] for notes in needy.values())
@@ -124,11 +136,11 @@ def settings_of(comparison: Comparison, model: str) -> dict[str, Any]:
     return main_settings(notes.get("classifier", {})) | notes.get("changes", {})
 
 
-def _row(comparison: Comparison, model: str) -> dict[str, str]:
+def _row(comparison: Comparison, model: str, models: list[str]) -> dict[str, str]:
     metric, splits = comparison.metric, comparison.folds.splits()
     members = comparison.outcomes[model].notes.get("members")
     note = f"of {listed(members)}" if members else settings_text(settings_of(comparison, model))
-    row = {"Model": f"{model}{' (chosen)' * (model == comparison.best())}\n{note}"}
+    row = {"Model": f"{model_cell(model, comparison.best(), models)}\n{note}"}
     for name, split in sorted(splits.items(), key=lambda pair: pair[1] == "train"):
         metrics = comparison.metrics(model, split)
         heading = capitalised(f"{METRIC_NAMES[metric]} on {name}")
@@ -142,24 +154,13 @@ def _row(comparison: Comparison, model: str) -> dict[str, str]:
     return row
 
 
-def _describe_rival(comparison: Comparison) -> str:
+def _describe_rival(comparison: Comparison, models: list[str]) -> str:
     """The other model that does best on the test set, be it better than the chosen one or not."""
-    best, tested = comparison.best(), comparison.folds.names["test"]
-    metric = comparison.metric if comparison.metric in comparison.metrics(best) else "error"
-    figures = {model: comparison.metrics(model)[metric] for model in comparison.outcomes}
+    best, tested, metric = comparison.best(), comparison.folds.names["test"], comparison.test_metric
+    figures = {model: comparison.metrics(model)[metric] for model in models}
     merits = {model: higher_is_better(metric, figure) for model, figure in figures.items()}
-    # A model that a sweep left as it was is no rival of its own twin.
-    ours = comparison.outcomes[best].decisions["test"]
-    others = [
-        model
-        for model, outcome in comparison.outcomes.items()
-        if not np.allclose(outcome.decisions["test"], ours, atol=1e-3)
-    ]
-    if not others:
-        return f"On {tested}, all the models give the same answers."
-    rival = max(others, key=merits.__getitem__)
-    lead = merits[rival] - merits[best]
-    verdict = "does better" if lead > 0 else "comes next" if lead < 0 else "does as well"
+    rival = max((model for model in models if model != best), key=merits.__getitem__)
+    verdict = rival_verdict(merits[rival] - merits[best])
     errors = (percent(comparison.metrics(model)["error"]) for model in (rival, best))
     in_errors = "" if metric == "error" else " in errors, {} against {},".format(*errors)
     return (
@@ -172,11 +173,9 @@ def _describe_rival(comparison: Comparison) -> str:
 def _describe_fusion(section: Section, comparison: Comparison, evidence: str | None) -> None:
     if not (fused := [model for model in comparison.outcomes if model.startswith("fusion/")]):
         return
-    winner, metric = comparison.best(fused), comparison.metric
+    winner, metric = comparison.best(fused), comparison.test_metric
     notes = comparison.outcomes[winner].notes
     member = comparison.best(notes["members"])
-    if metric not in comparison.metrics(winner):  # A test set of one class has no AUC.
-        return
     ours, theirs = (figure_of(metric, comparison.metrics(m)[metric]) for m in (winner, member))
     values = "raw decision values" if notes["raw"] else "calibrated log-odds"
     section.finding(

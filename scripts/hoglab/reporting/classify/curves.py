@@ -13,7 +13,7 @@ from hoglab.evaluation.roc import true_rate_at
 from hoglab.reporting.charts import SPLIT_COLOURS, Axes, line_width, log_x, mark_default, new_chart
 from hoglab.reporting.classify.comparison import settings_of
 from hoglab.reporting.section import Section
-from hoglab.reporting.wording import percent, settings_text
+from hoglab.reporting.wording import CHOOSE_FAIRLY, percent, settings_text
 
 POSITIVE_BARS = [0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95]
 CONFIDENCE_BARS = [0, 0.5, 0.7, 0.8, 0.9, 0.95]
@@ -35,9 +35,11 @@ def show_thresholds(section: Section, comparison: Comparison, table: str) -> Non
                 f"{key} on {name}": cell for key, cell in figures(log_odds, labels, bar).items()
             }
     caption = (
-        f"What {best} gives if you {effect}. `hoglab classify` writes the probabilities, and with "
-        "`--top 2` the runner-up's too. Choose by validation, so that the test stays fair."
+        f"What the model gives if you {effect}. `hoglab classify` writes the probabilities, and "
+        "with `--top 2` the runner-up's too."
     )
+    if len(_held_out(comparison)) > 1:
+        caption += f" {CHOOSE_FAIRLY}"
     section.table(rows, caption, table, bars.index(default))
 
 
@@ -95,8 +97,8 @@ def show_reliability(section: Section, comparison: Comparison, table: str) -> No
         counts.plot(bins.probabilities, bins.counts, label=name, **style)
     counts.set_ylim(0)
     caption = (
-        f"The reliability of {best}'s probabilities, with 95% intervals and the ECE. Of the labels "
-        "given 80%, about 80% should be right."
+        "The reliability of the model's probabilities, with 95% intervals and the ECE. Of the "
+        "labels given 80%, about 80% should be right."
     )
     section.charts("reliability", [curves, counts], caption, table)
 

@@ -1,6 +1,6 @@
 """The chosen classifier class by class, its mistakes, and the labels that it casts doubt on."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +9,13 @@ from hoglab.classifiers.base import winning_labels
 from hoglab.classifiers.calibration import probability, winning_values
 from hoglab.data.images import read_image
 from hoglab.data.samples import limit_size
-from hoglab.datasets.items import Item
 from hoglab.datasets.samples import Samples
 from hoglab.evaluation.comparison import Comparison
 from hoglab.reporting.charts import MAX_LABELLED_CLASSES, draw_confusion
+from hoglab.reporting.opening import subject_of
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import Tile
-from hoglab.reporting.viewer import MAX_PHOTOS, Viewer, describe_extent
+from hoglab.reporting.viewer import MAX_PHOTOS, Mark, Viewer, describe_extent
 from hoglab.reporting.wording import counted, figure_of, percent, shortened
 
 WORST_CLASSES = 20
@@ -23,8 +23,9 @@ SHOWN, SIDE = 18, 110
 
 
 def show_classes(section: Section, comparison: Comparison, table: str) -> None:
-    rows = comparison.class_rows(comparison.best())
-    caption = f"{comparison.best()} on {comparison.folds.names['test']}, class by class."
+    best = comparison.best()
+    rows = comparison.class_rows(best)
+    caption = f"{subject_of(best)} on {comparison.folds.names['test']}, class by class."
     if len(rows) > MAX_LABELLED_CLASSES:
         caption += f" Of {len(rows)} classes, these are the {WORST_CLASSES} worst."
         rows = sorted(rows, key=lambda row: row["f1"] if row["samples"] else 2)[:WORST_CLASSES]
@@ -39,7 +40,7 @@ def show_classes(section: Section, comparison: Comparison, table: str) -> None:
 def show_confusion(section: Section, comparison: Comparison, table: str) -> None:
     best, classes = comparison.best(), comparison.folds.classes
     counts, name = comparison.confusion(best), comparison.folds.names["test"]
-    caption = f"The confusion matrix of {best} on {name}, shaded by the share of the true class."
+    caption = f"The confusion matrix on {name}, shaded by the share of the true class."
     evidence = section.charts("confusion", [draw_confusion(counts, classes)], caption, table)
     mistakes = counts - np.diag(counts.diagonal())
     if len(classes) > 2 and mistakes.any():
@@ -51,14 +52,13 @@ def show_confusion(section: Section, comparison: Comparison, table: str) -> None
         )
 
 
+@dataclass
 class Review:
     """Galleries of samples. Each mistake opens in the viewer."""
 
-    def __init__(
-        self, section: Section, comparison: Comparison, viewer: Viewer, items: Sequence[Item]
-    ) -> None:
-        self.section, self.comparison, self.viewer = section, comparison, viewer
-        self.photos = {item.source: item for item in items if item.area}
+    section: Section
+    comparison: Comparison
+    viewer: Viewer
 
     def show_answers(self, tests: Samples, predictions: str, mistakes: str) -> None:
         comparison, section = self.comparison, self.section
@@ -69,7 +69,7 @@ class Review:
         surest_first = np.argsort(-scores, kind="stable")
         wrong = surest_first[(truth != predicted)[surest_first]]
         section.text(
-            f"It gets {len(wrong):,} of the {counted(len(truth), 'sample')} in {name} wrong."
+            f"The model gets {len(wrong):,} of the {counted(len(truth), 'sample')} in {name} wrong."
         )
         if not tests.has_images:
             return section.links({"Every mistake, as CSV": mistakes})
@@ -79,7 +79,7 @@ class Review:
             return f"{classes[predicted[row]]}{chance}"
 
         tiles = [
-            self._opening(tests, row, f"{classes[truth[row]]}, taken for {answer(row)}")
+            self._tile(tests, row, name, f"{classes[truth[row]]}, taken for {answer(row)}")
             for row in wrong[:MAX_PHOTOS]
         ]
         caption = f"Its most confident mistakes. {describe_extent(len(wrong))}"
@@ -103,10 +103,8 @@ class Review:
             "you change one."
         )
         if samples.has_images:
-            tiles = [
-                self._opening(samples, one.row, f"labelled {one.label}, looks like {one.predicted}")
-                for one in suspects
-            ]
+            doubts = {s.row: f"labelled {s.label}, looks like {s.predicted}" for s in suspects}
+            tiles = [self._tile(samples, row, name, doubt) for row, doubt in doubts.items()]
             self.section.gallery("mislabelled", tiles, caption, table, SIDE)
         else:
             rows = [
@@ -119,15 +117,12 @@ class Review:
             ]
             self.section.table(rows, caption, table)
 
-    def _opening(self, samples: Samples, row: int, words: str) -> Tile:
-        """A tile that opens the sample's whole photo. A crop is shown above its photo there."""
-        source, image = samples.sources[row], samples.image(row)
-        item = self.photos.get(source)
-        whole = (
-            read_image(source, samples.pixel_range) if item and Path(source).is_file() else image
-        )
-        detail = image if item and item.has_boxes else None
-        link = self.viewer.add(source, words, whole, detail=detail)
-        return Tile(
-            limit_size(image, 2 * SIDE), f"{words}\n{shortened(Path(source).name, 32)}", link=link
-        )
+    def _tile(self, samples: Samples, row: int, set_name: str, words: str) -> Tile:
+        """It opens the sample's whole photo. A crop is shown above that, and boxed in it."""
+        source, image, window = samples.sources[row], samples.image(row), samples.windows[row]
+        is_file = Path(source).is_file()  # Or else a row of a matrix.
+        photo = read_image(source, samples.pixel_range) if is_file else image
+        marks, crop = ([Mark("crop", window)], image) if window.any() else ([], None)
+        link = self.viewer.add(source, f"{set_name}: {words}", photo, marks, crop)
+        label = f"{words}\n{shortened(Path(source).name, 18)}"
+        return Tile(limit_size(image, 2 * SIDE), label, link=link)

@@ -1,6 +1,6 @@
 """The classifier that a study delivers: what it is, how it does, and what it costs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -19,12 +19,17 @@ from hoglab.evaluation.outcome import measure
 from hoglab.evaluation.previous_run import Answers, Change
 from hoglab.features.base import Feature
 from hoglab.model_file import load
-from hoglab.reporting.opening import Result, kind_in_words, show_results, show_use, subject_of
+from hoglab.reporting.opening import (
+    Result,
+    classes_in_words,
+    kind_in_words,
+    show_results,
+    show_use,
+    subject_of,
+)
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import spread
 from hoglab.reporting.wording import METRIC_NAMES, counted, listed, percent
-
-MAX_NAMED_CLASSES = 8
 
 
 def show_model(
@@ -32,8 +37,7 @@ def show_model(
 ) -> None:
     model = load(path)
     classes = model.classes
-    among = listed(classes) if len(classes) <= MAX_NAMED_CLASSES else f"{len(classes):,} classes"
-    lead = f"{subject_of(name)} tells {among} apart. It is {_in_words(model)}."
+    lead = f"{subject_of(name)} tells {classes_in_words(classes)} apart. It is {_in_words(model)}."
     section.text(" ".join([lead, *(result.sentence for result in results)]), is_lead=True)
     show_results(section, results, "sample")
     if results:
@@ -44,10 +48,23 @@ def show_model(
     show_use(section, cost, model, path, None if model.tables() else "classify")
 
 
+def explain_names(section: Section, paths: Mapping[str, str]) -> None:
+    """What the two halves of a name such as `hog/svm` stand for."""
+    features, classifiers = {}, {}
+    for name, path in paths.items():
+        if "." not in name and isinstance(model := load(path), ImageClassifier):
+            feature, _, classifier = name.partition("/")
+            features[feature] = listed(_feature_words(model.feature))
+            classifiers[classifier] = kind_in_words(model.classifier)
+    if len(features) > 1 or len(classifiers) > 1:
+        parts = [*features.items(), *classifiers.items()]
+        caption = "A model is named after its feature, which makes vectors, and its classifier."
+        section.table(({"Name": name, "Stands for": words} for name, words in parts), caption)
+
+
 def result_of(comparison: Comparison, change: Change | None) -> Result:
-    best, metric = comparison.best(), comparison.metric
+    best, metric = comparison.best(), comparison.test_metric
     metrics, confusion = comparison.metrics(best), comparison.confusion(best)
-    metric = metric if metric in metrics else "error"  # A set of one class has no AUC.
     precision, recall, _ = precision_and_recall(confusion)
     if len(confusion) == 2:
         rates = precision[1], recall[1]
@@ -71,7 +88,7 @@ def compare_runs(
     def score(rows: list[int], answers: list[Array]) -> float | None:
         folds = Folds.plain(classes, labels[rows], np.full(len(rows), TEST))
         log_odds = np.reshape(answers, (-1, *decisions.shape[1:]))
-        return measure(log_odds, folds, "test").get(comparison.metric)
+        return measure(log_odds, folds, "test").get(comparison.test_metric)
 
     answers = Answers("classify", best, classes, by_sample)
     return answers, answers.change_from(previous, digests, score)

@@ -7,9 +7,15 @@ import pandas as pd
 from hoglab.evaluation.costs import Cost
 from hoglab.evaluation.detectors import MIN_GROUPS
 from hoglab.reporting.detect.study import Study
-from hoglab.reporting.opening import cost_cells, describe_choice, show_trade_off
+from hoglab.reporting.opening import (
+    cost_cells,
+    describe_choice,
+    model_cell,
+    show_trade_off,
+    subject_of,
+)
 from hoglab.reporting.section import Section
-from hoglab.reporting.wording import capitalised, counted, figure_of, listed
+from hoglab.reporting.wording import capitalised, counted, figure_of, listed, rival_verdict
 
 
 def show_comparison(
@@ -20,30 +26,36 @@ def show_comparison(
     varied: list[dict[str, str]],
 ) -> None:
     """Each of `varied` is a `model`, its `family`, and a `setting` there with its `value`."""
-    choice, models = study.choice, list(costs)
+    choice, models = study.choice, study.models
     name = study.metric_names[choice.metric]
     if validation := choice.validation:
         basis = counted(len(study.sets[validation].photos), f"{study.title(validation)} photo")
         section.text(describe_choice(choice.best, len(models), name, basis))
     if len(models) > 1 and study.tests:
         section.text(" ".join(_describe_rival(study, split) for split in study.tests))
-    caption = (
-        f"Every model. A box is right if its IoU with a true one of its class is "
-        f"{study.protocol.iou:g} or more. Small figures are 95% intervals, from resampling groups "
-        f"of related photos; a set of under {MIN_GROUPS} groups, such as one clip, has none."
-    )
     rows = [_row(study, model) | cost_cells(costs[model]) for model in models]
-    evidence = section.table(rows, caption, study.tables["metrics"], models.index(choice.best))
+    marked = models.index(choice.best)
+    evidence = section.table(rows, _caption(study), study.tables["metrics"], marked)
     _describe_effects(section, study, varied, evidence)
-    if len(models) > 1:
-        split = study.shown[0]
-        scale, unit = (100, " (%)") if choice.metric == "miss_rate" else (1, "")
-        figures = {model: scale * study.value[split, model, choice.metric] for model in models}
-        y_label = capitalised(f"{name} on {study.title(split)}{unit}")
-        show_trade_off(section, costs, figures, y_label, choice.best, cost_table)
+    figures = {model: study.value[study.shown[0], model, choice.metric] for model in models}
+    y_label = f"{name} on {study.title(study.shown[0])}"
+    show_trade_off(section, costs, figures, choice.metric, y_label, choice.best, cost_table)
     for split in study.shown if study.has_several_classes else []:
         _show_classes(section, study, split)
     _show_filters(section, study)
+
+
+def _caption(study: Study) -> str:
+    low_end = study.choice.best, f"{study.choice.metric}_low"
+    have_intervals = [(split, *low_end) in study.value for split in study.sets]
+    caption = (
+        f"A box is right if its IoU with a true one of its class is {study.protocol.iou:g} or more."
+    )
+    if any(have_intervals):
+        caption += " Small figures are 95% intervals, from resampling groups of related photos."
+    if not all(have_intervals):
+        caption += f" A set of under {MIN_GROUPS} groups, such as one clip, has no interval."
+    return caption
 
 
 def _row(study: Study, model: str) -> dict[str, str]:
@@ -51,7 +63,7 @@ def _row(study: Study, model: str) -> dict[str, str]:
     metrics = dict.fromkeys(
         [chosen_by, "ap", "coco_ap" if study.has_several_classes else "miss_rate"]
     )
-    row = {"Model": model + " (chosen)" * (model == study.choice.best)}
+    row = {"Model": model_cell(model, study.choice.best, study.models)}
     for split in study.sets:
         for metric in metrics if split in study.shown else [chosen_by]:
             cell = study.figure(split, model, metric)
@@ -66,10 +78,9 @@ def _describe_rival(study: Study, split: str) -> str:
     """The other model that does best on this set, be it better than the chosen one or not."""
     best, metric = study.choice.best, study.choice.metric
     sign = -1 if metric == "miss_rate" else 1
-    merits = {m: sign * study.value[split, m, metric] for m in study.choice.postprocessors}
+    merits = {m: sign * study.value[split, m, metric] for m in study.models}
     rival = max((model for model in merits if model != best), key=merits.__getitem__)
-    lead = merits[rival] - merits[best]
-    verdict = "does better" if lead > 0 else "comes next" if lead < 0 else "does as well"
+    verdict = rival_verdict(merits[rival] - merits[best])
     sentence = (
         f"On {split}, {rival} {verdict}: {study.metric_names[metric]} "
         f"{study.figure(split, rival, metric)} against {study.figure(split, best, metric)}."
@@ -112,8 +123,8 @@ def _show_classes(section: Section, study: Study, split: str) -> None:
         **{f"AP of {name}": [figure_of("ap", value) for value in aps] for name, aps in others},
     }
     caption = (
-        f"{best} on {study.title(split)}, class by class. Precision, recall and F1 are at the "
-        "class's default threshold."
+        f"{subject_of(best)} on {study.title(split)}, class by class. Precision, recall and F1 are "
+        "at the class's default threshold."
     )
     evidence = section.table(
         pd.DataFrame(columns).to_dict("records"), caption, study.tables["classes"]

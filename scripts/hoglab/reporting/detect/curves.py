@@ -10,8 +10,9 @@ from hoglab.evaluation.detection_metrics import Curve
 from hoglab.evaluation.matching import rank
 from hoglab.reporting.charts import Axes, line_width, log_x, mark_default, new_chart
 from hoglab.reporting.detect.study import Study
+from hoglab.reporting.opening import subject_of
 from hoglab.reporting.section import Section
-from hoglab.reporting.wording import percent
+from hoglab.reporting.wording import CHOOSE_FAIRLY, percent
 
 MAX_CLASS_CHARTS = 12
 KEPT_SHARES = (0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -29,21 +30,15 @@ def show_thresholds(section: Section, study: Study) -> None:
     first = curves[splits[0]]
     points = np.searchsorted(first.hits, np.multiply(KEPT_SHARES, first.hits[-1]))
     bars = np.unique(np.floor(10 * first.thresholds[points[points > 0]]) / 10)[::-1].tolist()
-    defaults = set(postprocessor.thresholds)
-    rows = [
-        {
-            "Threshold": f"default\n{min(defaults):.2f}"
-            if len(defaults) == 1
-            else "default\nby class"
-        }
-    ]
-    rows += [{"Threshold": f"{bar:.1f}"} for bar in bars]
+    lowest, *others = sorted(set(postprocessor.thresholds))
+    default = {"Threshold": "by class\ndefault" if others else f"{lowest:.2f}\ndefault"}
+    rows = [{"Threshold": f"{bar:.1f}"} for bar in bars]
     for split, curve in curves.items():
         reported = curve_of(
             split, list(map(postprocessor.above_threshold, study.detections[split]))
         )
-        rows[0] |= _cells(reported, -1, study.title(split))
-        for row, bar in zip(rows[1:], bars, strict=True):
+        default |= _cells(reported, -1, study.title(split))
+        for row, bar in zip(rows, bars, strict=True):
             row |= _cells(curve, curve.point_at(bar), study.title(split))
     if choice.validation:
         aim = (
@@ -55,19 +50,21 @@ def show_thresholds(section: Section, study: Study) -> None:
             f"The default threshold was set for {aim} on {study.title(choice.validation)}."
         )
     caption = (
-        f"{choice.best} at other thresholds. Give one to `hoglab detect` as `--threshold T`, and "
-        "it applies to every class. Choose by validation, so that the test stays fair."
+        f"{subject_of(choice.best)} at other thresholds. `hoglab detect --threshold T` sets one"
+        f"{' for every class' * study.has_several_classes}."
     )
-    section.table(rows, caption, study.tables["curves"], marked=0)
+    if choice.validation and study.tests:
+        caption += f" {CHOOSE_FAIRLY}"
+    place = 0 if others else sum(bar > lowest for bar in bars)
+    rows.insert(place, default)
+    section.table(rows, caption, study.tables["curves"], marked=place)
 
 
 def show_curves(section: Section, study: Study, split: str) -> None:
     best, classes = study.choice.best, study.table("classes", split)
     own = classes[(classes["model"] == best) & (classes["objects"] > 0)]
-    shown, curves = (
-        own.nlargest(MAX_CLASS_CHARTS, "objects").sort_index(),
-        study.table("curves", split),
-    )
+    shown = own.nlargest(MAX_CLASS_CHARTS, "objects").sort_index()
+    curves = study.table("curves", split)
     charts = []
     for _, row in shown.iterrows():
         title = row["class"] if study.has_several_classes else ""
@@ -80,9 +77,8 @@ def show_curves(section: Section, study: Study, split: str) -> None:
         subject += ", and misses and recall against false alarms"
     elif len(shown) < len(own):
         subject += f" for the {len(shown)} commonest classes"
-    caption = (
-        f"{study.title(split)}: {subject}. The bold line is {best}, with a ring at its default."
-    )
+    whose = f" of {best}, the bold line" if len(study.models) > 1 else ""
+    caption = f"{study.title(split)}: {subject}. A ring marks the default threshold{whose}."
     section.charts(f"curves-{split}", charts, caption, study.tables["curves"])
 
 

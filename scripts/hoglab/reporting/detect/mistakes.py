@@ -26,9 +26,9 @@ MAX_CLOSE_UPS, CLOSE_UP_SIDE = 12, 160
 CONTEXT = 1.8
 """A close-up is this many times its box's longer side."""
 FEEDBACK = (
-    "The worst false alarms on the validation photos are in the folder false-alarms, as crops and "
-    "as boxes. Copy the true false alarms to your negatives, add the rows of objects that lack a "
-    "label to your boxes, and run again."
+    "The worst false alarms on the validation photos are in the study's folder `false-alarms`, as "
+    "crops and as boxes. Copy the true false alarms to your negatives, add the rows of objects "
+    "that lack a label to your boxes, and run again."
 )
 CAPTIONS = {
     "false alarm": "the false alarms with the highest scores. A real object here lacks a label or "

@@ -1,38 +1,40 @@
 """The detector that a study delivers: what it is, how it does, and what it costs."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hoglab.arrays import Array, Image
 from hoglab.datasets.items import Item
 from hoglab.detection.detector import Detector
-from hoglab.detection.window_scorer import WindowBank
 from hoglab.evaluation.costs import Cost, cpu_seconds
 from hoglab.evaluation.detection_metrics import measure
 from hoglab.evaluation.previous_run import Answers, Change
-from hoglab.model_file import load
+from hoglab.reporting.detect.scorers import scorer_of
 from hoglab.reporting.detect.study import Study
-from hoglab.reporting.opening import Result, kind_in_words, show_results, show_use, subject_of
+from hoglab.reporting.opening import (
+    Result,
+    classes_in_words,
+    kind_in_words,
+    show_results,
+    show_use,
+    subject_of,
+)
 from hoglab.reporting.section import Section
-from hoglab.reporting.wording import counted, listed
-
-MAX_NAMED_CLASSES = 8
+from hoglab.reporting.wording import counted
 
 
 def show_model(
     section: Section,
     name: str,
+    detector: Detector,
     path: str,
     cost: Cost,
     results: Sequence[Result],
     timed: Sequence[Image],
 ) -> None:
-    detector = load(path)
-    scorer, classes = detector.scorer, detector.classes
-    kind = kind_in_words(scorer.members[0] if isinstance(scorer, WindowBank) else scorer)
-    sought = f"the class{'es' * (len(classes) > 1)} {listed(classes)}"
-    sought = sought if len(classes) <= MAX_NAMED_CLASSES else f"{len(classes):,} classes"
+    sought, kind = classes_in_words(detector.classes), kind_in_words(scorer_of(detector))
     lead = f"{subject_of(name)} detects {sought}. It is {kind}."
     section.text(" ".join([lead, *(result.sentence for result in results)]), is_lead=True)
     show_results(section, results, "photo")
@@ -41,6 +43,15 @@ def show_model(
     shapes = sorted((image.shape[1::-1] for image in timed), key=math.prod)
     size = " of {}x{} px".format(*shapes[len(shapes) // 2]) if shapes else ""
     show_use(section, cost, detector, path, "detect", size)
+
+
+def explain_names(section: Section, detectors: Mapping[str, Detector]) -> None:
+    by_kind = defaultdict(list)
+    for name, detector in detectors.items():
+        by_kind[kind_in_words(scorer_of(detector))].append(name)
+    if len(by_kind) > 1:
+        rows = ({"Model": ", ".join(names), "Is": kind} for kind, names in by_kind.items())
+        section.table(rows, "The kinds of model.")
 
 
 def result_of(study: Study, split: str, change: Change | None) -> Result:

@@ -10,7 +10,7 @@ from hoglab.datasets.photo_sources import count_boxes
 from hoglab.datasets.stored_photos import Sets
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.reporting.charts import new_chart
-from hoglab.reporting.frames import draw_outcomes
+from hoglab.reporting.frames import draw_labelled_boxes
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import Tile, spread
 from hoglab.reporting.wording import listed, percent, shortened
@@ -47,8 +47,11 @@ def show_photos(section: Section, training: dict[str, TrainingSet], sets: Sets, 
     _show_sizes(section, classes, parts, shapes)
     for index, (name, photos) in enumerate(parts.items()):
         some = spread([photo for photo in photos if len(photo.boxes)], 6 if index == 0 else 3)
-        caption = f"{name}: photos with their boxes in green, and ignored ones dashed."
-        section.gallery(f"samples{index}", list(map(_with_boxes, some)), caption, side=PHOTO_SIDE)
+        caption = f"{name}: photos with their boxes, a colour for each class."
+        if any(len(photo.ignored) for photo in some):
+            caption += " Ignored ones are dashed."
+        tiles = [_with_boxes(photo, classes) for photo in some]
+        section.gallery(f"samples{index}", tiles, caption, side=PHOTO_SIDE)
     for name, paths in crops.items():
         tiles = [Tile(read_image(path, training[name].pixel_range)) for path in spread(paths, 36)]
         section.gallery("crops", tiles, "Training crops.", side=72)
@@ -102,8 +105,8 @@ def _show_classes(
             section.finding(f"The {name} set has no box of {listed(absent)}.", evidence)
 
 
-def _with_boxes(photo: Photo) -> Tile:
-    drawn = draw_outcomes(photo.read(), photo.boxes, ignored=photo.ignored, longest_side=PHOTO_SIDE)
+def _with_boxes(photo: Photo, classes: list[str]) -> Tile:
+    drawn = draw_labelled_boxes(photo.read(), photo, classes, PHOTO_SIDE)
     return Tile(drawn, shortened(photo.path.name, 44))
 
 
@@ -120,5 +123,7 @@ def _show_sizes(
         smallest = [shape.aspect * shape.min_size for shape in own], [s.min_size for s in own]
         axes.plot(*smallest, "k+", markersize=9, label="smallest window" if shapes else None)
         axes.set(xlim=(0, None), ylim=(0, None))
-    caption = "Box sizes. Training boxes are shown after any fixed `aspect` has reshaped them."
+    caption = "Box sizes."
+    if shapes:
+        caption += " Training boxes are shown after any fixed `aspect` has reshaped them."
     section.charts("sizes", charts, caption)

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hoglab.data.tables import write_table
 from hoglab.detection.detector import Detector
+from hoglab.detection.scorer import Scorer
 from hoglab.detection.window_scorer import WindowBank
+from hoglab.evaluation.roc import true_rate_at
 from hoglab.figures import Figure
 from hoglab.reporting.charts import log_x, new_chart
 from hoglab.reporting.section import Section
 from hoglab.reporting.sweeps import SWEEP_COLUMNS, show_sweeps
-from hoglab.reporting.wording import listed, main_settings, percent
+from hoglab.reporting.wording import listed, main_settings, percent, settings_text
 
 MAX_ILLUSTRATED = 3
 """Of the scorers of one kind, figures are shown for this many, spread over the list."""
@@ -56,15 +59,12 @@ def show_tuning(
     if not tunings:
         return
     section.text("Classifiers are tuned on windows of objects and of random background.")
-    configured = {
-        name: {
-            key: value
-            for key, value in _settings(detectors[name]).items()
-            if key not in one["swept"]
-        }
-        for name, one in tunings.items()
+    tuned = {name: tuning["swept"] for name, tuning in tunings.items()}
+    unswept = {
+        name: {key: value for key, value in _settings(detectors[name]).items() if key not in swept}
+        for name, swept in tuned.items()
     }
-    show_sweeps(section, sweeps, sweeps_path, configured)
+    show_sweeps(section, sweeps, sweeps_path, unswept, tuned)
     axes = new_chart("False positive rate", "True positive rate")
     for name, tuning in tunings.items():
         axes.plot(*tuning["roc"], label=f"{name} (AUC {tuning['auc']:.4f})")
@@ -72,24 +72,26 @@ def show_tuning(
     axes.set_xlim(2e-4, 1)
     caption = "ROC curves of the tuned scorers on validation windows."
     evidence = section.charts("roc", [axes], caption, roc_path)
-    results = (
-        "{} ({}) accepts {}".format(
-            name,
-            ", ".join(f"{setting} = {value}" for setting, value in tuning["swept"].items()),
-            percent(max(true for false, true in zip(*tuning["roc"], strict=True) if false <= 0.01)),
-        )
-        for name, tuning in tunings.items()
-    )
+    results = []
+    for name, tuning in tunings.items():
+        false, true = np.array(tuning["roc"])
+        accepted = percent(true_rate_at(false, true, 0.01))
+        results.append(f"{name} ({settings_text(tuned[name])}) accepts {accepted}")
     section.finding(
         f"Tuned on windows, {listed(results)} of the validation objects at 1% false positives.",
         evidence,
     )
 
 
+def scorer_of(detector: Detector) -> Scorer:
+    """Of a bank of window scorers the first, since all are of one kind."""
+    scorer = detector.scorer
+    return scorer.members[0] if isinstance(scorer, WindowBank) else scorer
+
+
 def _parts(detector: Detector) -> list[Any]:
     """The scorer, then its classifier if it has one."""
-    scorer = detector.scorer
-    scorer = scorer.members[0] if isinstance(scorer, WindowBank) else scorer
+    scorer = scorer_of(detector)
     return list(filter(None, (scorer, getattr(scorer, "classifier", None))))
 
 

@@ -28,6 +28,10 @@ class Study:
     """The paths of `metrics`, `classes`, `confusion`, `curves`, `remedies` and `mistakes`."""
 
     @property
+    def models(self) -> list[str]:
+        return list(self.choice.postprocessors)
+
+    @property
     def tests(self) -> list[str]:
         return [split for split in self.sets if split != self.choice.validation]
 

@@ -1,4 +1,5 @@
 # Each kind of component in plain words, for the sentence that says what a model is.
+# A name in braces is one of its settings.
 kinds:
   features:
     antifaces: the responses of Antiface detectors, which are near zero on the object
@@ -10,7 +11,7 @@ kinds:
     lrf: local receptive fields (filters that a small network learned)
     patches: Fisher vectors of small pixel patches
     precomputed: your precomputed vectors
-    pretrained: the embedding of a pretrained network
+    pretrained: the embedding of the pretrained network {model}
     tiny: a tiny grey thumbnail
     words: a bag of visual words (counts of local edge patterns)
   classifiers:
@@ -27,7 +28,7 @@ kinds:
       a sliding window of boosted decision trees on colour and edge channels, followed by small
       neural networks that check and adjust its boxes
     hog: a sliding window that classifies histograms of oriented gradients (HOG)
-    network: a one-stage neural network on a pretrained backbone
+    network: a one-stage neural network on the pretrained backbone {backbone}
 
 # A page explains each of these where it first appears.
 terms:
@@ -39,6 +40,7 @@ terms:
   Validation: >-
     Scoring a model on samples that it did not learn from, in order to choose among models and
     settings. Test samples are kept out of every choice.
+  Hit: A reported box that matches a true object. An object with no such box is a miss.
   False alarm: A reported box that matches no true object of its class.
   AP: Average precision, the area under the curve of precision against recall. 1 is perfect.
   mAP: >-
@@ -72,10 +74,16 @@ terms:
   ECE: >-
     Expected calibration error, the mean gap between the stated probability and the share that is
     right. With few samples, most of it is noise.
+  Embedding: The vector in which a network sums up an image. Images that are alike get alike vectors.
+  Backbone: The part of a network that was trained beforehand, on other images, to describe them.
+  Cascade: A row of ever stricter tests, which turns most windows down after the first few.
+  Loss: How wrong a network is on its training images. Training makes it fall.
   Pyramid: Copies of a photo at ever smaller sizes, so that one window finds objects of every size.
 
 # Regular expressions for the terms that appear in other forms.
 patterns:
+  Score: '\b([Ss]core|[Tt]hreshold)s?\b'
+  Loss: '\b[Ll]oss(es)?\b'
   Validation: '\b[Vv]al(id|idation)?\b'
   AP: '\bAP\b|mAP'
   mAP: mAP
