@@ -28,6 +28,23 @@ def paired_overlaps(first: Boxes, second: Boxes, over: Reference = "union") -> A
     return np.divide(shared, whole, out=np.zeros_like(shared), where=whole > 0)
 
 
+def intersections(first: Boxes, second: Boxes) -> tuple[Array, Array, Array]:
+    """Only the pairs that intersect, by `first`'s order: an index into each, and their IoU.
+
+    A photo may have thousands of boxes, so a sweep from left to right compares only neighbours.
+    """
+    by_left = np.argsort(second[:, 0])
+    (left, top, width, height), (x, y, across, down) = second[by_left, :4].T, first[:, :4].T
+    starts = np.searchsorted(np.maximum.accumulate(left + width), x)
+    counts = np.maximum(np.searchsorted(left, x + across) - starts, 0)
+    own = np.repeat(np.arange(len(first)), counts)
+    other = np.arange(len(own)) + np.repeat(starts + counts - np.cumsum(counts), counts)
+    are_level = (y[own] < (top + height)[other]) & (top[other] < (y + down)[own])
+    own, other = own[are_level], by_left[other[are_level]]
+    ious = paired_overlaps(first[own], second[other])
+    return own[ious > 0], other[ious > 0], ious[ious > 0]
+
+
 def labels_of(detections: Boxes) -> Array:
     """The class of each detection: its sixth column, or 0 if it has only five."""
     return (

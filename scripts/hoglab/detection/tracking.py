@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.boxes import labels_of, overlaps
+from hoglab.data.boxes import intersections, labels_of
 from hoglab.detection.detections import Detections
 from hoglab.errors import InputError
 
@@ -68,9 +68,10 @@ class Tracker:
         if not self.tracks:
             return {}
         latest = np.array([track.box for track in self.tracks])
-        overlap = overlaps(detections, latest)
-        close = (overlap >= LINK_OVERLAP) & (labels_of(detections)[:, None] == labels_of(latest))
-        pairs = np.argwhere(close)[np.argsort(-overlap[close], kind="stable")]
+        own, other, ious = intersections(detections, latest)
+        close = (ious >= LINK_OVERLAP) & (labels_of(detections)[own] == labels_of(latest)[other])
+        order = np.lexsort((other, own, -ious))
+        pairs = np.column_stack([own, other])[order[close[order]]]
         links: dict[int, _Track] = {}
         taken = set()
         for detection, track in pairs.tolist():

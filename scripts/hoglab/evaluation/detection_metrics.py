@@ -10,7 +10,7 @@ import numpy as np
 from hoglab.arrays import Array, Boxes
 from hoglab.data.boxes import labels_of
 from hoglab.data.photos import Photo
-from hoglab.evaluation.matching import Protocol, Ranking, Rules, rank
+from hoglab.evaluation.matching import Protocol, Ranking, Rules, rank, rank_at_each
 
 REFERENCE_RATES = np.logspace(-2, 0, 9)
 """False positives an image at which the miss rate is averaged."""
@@ -35,10 +35,9 @@ class Curve:
         """`repeats` counts each photo so many times, for the bootstrap."""
         repeats = np.ones(len(ranking.objects), int) if repeats is None else repeats
         weights = repeats[ranking.photo_of]
-        ends = np.flatnonzero(np.diff(ranking.scores, append=-np.inf))
-        hits, claims = np.cumsum(weights * ranking.hits)[ends], np.cumsum(weights)[ends]
-        thresholds = np.r_[np.inf, ranking.scores[ends]]
-        counts = np.r_[0, hits], np.r_[0, claims - hits]
+        thresholds, ends = ranking.steps
+        hits, claims = (weights * ranking.hits).cumsum()[ends], weights.cumsum()[ends]
+        counts = np.concatenate([[0], hits]), np.concatenate([[0], claims - hits])
         return cls(thresholds, *counts, int((repeats @ ranking.objects).sum()), int(repeats.sum()))
 
     @property
@@ -120,8 +119,8 @@ def coco_average_precisions(
     """By class, the mean over IoU 0.5 to 0.95 of the precision at 101 recalls, without `aspect`."""
     best = list(map(_best_of_each_class, detections))
     precisions = defaultdict(list)
-    for overlap in COCO_OVERLAPS:
-        for label, ranking in rank(best, photos, Protocol(overlap)).by_class().items():
+    for of_all_classes in rank_at_each(best, photos, COCO_OVERLAPS.tolist()):
+        for label, ranking in of_all_classes.by_class().items():
             hits = np.cumsum(ranking.hits)
             envelope = np.r_[_envelope(hits / np.arange(1, len(hits) + 1)), 0]
             recall = hits / ranking.objects.sum()
@@ -146,17 +145,18 @@ def resample(
     groups = group_of.max() + 1
     values = []
     for repeats in np.random.default_rng(0).multinomial(groups, [1 / groups] * groups, RESAMPLES):
-        curves = [Curve.of(ranking, repeats[group_of]) for ranking in rankings]
+        of_photos = repeats[group_of]
+        curves = [Curve.of(ranking, of_photos) for ranking in rankings]
         if figures := [read_off(curve) for curve in curves if curve.objects]:
             values.append(fmean(figures))
     return np.array(values)
 
 
 def _best_of_each_class(found: Boxes) -> Boxes:
-    found = found[np.argsort(-found[:, 4], kind="stable")]
+    found = found[np.lexsort((-found[:, 4], labels_of(found)))]
     labels = labels_of(found)
-    best = (found[labels == label][:COCO_MAX_DETECTIONS] for label in np.unique(labels))
-    return np.vstack([found[:0], *best])
+    places_in_class = np.arange(len(found)) - np.searchsorted(labels, labels)
+    return found[places_in_class < COCO_MAX_DETECTIONS]
 
 
 def _envelope(precision: Array) -> Array:

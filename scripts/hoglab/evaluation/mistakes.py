@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.data.boxes import labels_of, overlaps
+from hoglab.data.boxes import intersections, labels_of
 from hoglab.data.crops import cut_window
 from hoglab.data.photos import Photo
 from hoglab.detection.postprocessing import Postprocessor
@@ -37,8 +37,9 @@ def worst_false_alarms(
 
 def without_wrong_labels(found: Boxes, photo: Photo, protocol: Protocol) -> Boxes:
     """Leave out the detections on an object of another class, which would be bad negatives."""
-    on_object = overlaps(found, photo.boxes) >= protocol.iou
-    return found[~(on_object & (labels_of(found)[:, None] != photo.labels)).any(axis=1)]
+    detections, objects, ious = intersections(found, photo.boxes)
+    is_wrong = (ious >= protocol.iou) & (labels_of(found)[detections] != photo.labels[objects])
+    return np.delete(found, detections[is_wrong], axis=0)
 
 
 def worst_misses(

@@ -9,7 +9,7 @@ import numpy as np
 
 from hoglab.arrays import Array, Boxes
 from hoglab.classifiers.calibration import Calibrator, probability
-from hoglab.data.boxes import overlaps
+from hoglab.data.boxes import intersections
 from hoglab.data.photos import Photo
 from hoglab.detection.postprocessing import Postprocessor
 from hoglab.evaluation.detection_metrics import Curve
@@ -80,7 +80,8 @@ def coinciding_classes(photos: Sequence[Photo], iou: float) -> list[tuple[int, i
     objects = Counter(label for photo in photos for label in photo.labels.tolist())
     pairs: Counter[tuple[int, int]] = Counter()
     for photo in photos:
-        close = np.argwhere(overlaps(photo.boxes, photo.boxes) > iou)
+        first, second, ious = intersections(photo.boxes, photo.boxes)
+        close = np.column_stack([first, second])[ious > iou]
         pairs.update((one, other) for one, other in photo.labels[close].tolist() if one < other)
     return [
         (one, other)
