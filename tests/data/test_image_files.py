@@ -9,7 +9,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from hoglab.data.formats.image_files import read_pixels, size_and_orientation, turn_upright
+from hoglab.data.formats.image_files import read_pixels, size_and_orientation
 from hoglab.data.images import read_image
 from hoglab.errors import InputError
 
@@ -47,7 +47,7 @@ def test_tiffs_keep_their_values(tmp_path, dtype, bands, photometric, planes):
     turned = [(0x0112, "H", 1, 6, True)]
     path = tmp_path / "a.tif"
     tifffile.imwrite(path, stored, photometric=photometric, planarconfig=planes, extratags=turned)
-    assert np.array_equal(read_pixels(path), turn_upright(pixels, 6))
+    assert np.array_equal(read_pixels(path), np.rot90(pixels, -1))
     assert size_and_orientation(path) == ((12, 20), 6)
 
 

@@ -73,13 +73,18 @@ def pixels_of(picture: PIL.Image.Image) -> Array:
 
 
 def turn_upright(pixels: Array, orientation: int) -> Array:
+    """By OpenCV: NumPy takes longer to copy a turned photo than decoding it does."""
+    if orientation == 1:
+        return pixels
+    # A pixel's bytes are moved as its channels, since OpenCV lacks some types of number.
+    moved = np.ascontiguousarray(pixels).reshape(*pixels.shape[:2], -1).view(np.uint8)
     if orientation >= 5:
-        pixels = pixels.swapaxes(0, 1)
+        moved = cv2.transpose(moved)
     if orientation in (2, 3, 6, 7):
-        pixels = pixels[:, ::-1]
+        moved = cv2.flip(moved, 1)
     if orientation in (3, 4, 7, 8):
-        pixels = pixels[::-1]
-    return pixels
+        moved = cv2.flip(moved, 0)
+    return moved.view(pixels.dtype).reshape(moved.shape[:2] + pixels.shape[2:])
 
 
 def check_pixels(width: int, height: int, path: str | Path) -> None:
