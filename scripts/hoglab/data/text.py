@@ -34,6 +34,8 @@ def name_key(name: str) -> str:
 
 def to_number(text: object, place: str) -> float:
     """A finite number, with a decimal point or a decimal comma."""
+    if isinstance(text, float) and math.isfinite(text):
+        return float(text)
     plain = unicodedata.normalize("NFKC", text) if isinstance(text, str) else str(text)
     try:
         number = float(plain.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
