@@ -13,22 +13,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from hoglab.arrays import Array, Image
 from hoglab.component import Count, Positive, constant
-from hoglab.data.images import resize, to_rgb
 from hoglab.features.fisher import FisherEncoding
-from hoglab.features.local import Descriptors, Extractor, at_least, grid_positions
+from hoglab.features.local import Descriptors, OctaveExtractor, grid_positions
 
 CELLS_ACROSS: Final = 3
 LENGTH: Final = 6 * CELLS_ACROSS**2
 
 
 @dataclass(kw_only=True, eq=False)
-class ColourStatistics(Extractor):
+class ColourStatistics(OctaveExtractor):
     """Each channel's mean and deviation in each cell of a small grid, in three octaves."""
 
-    step: Count
-
     cell: Count = constant(4)
-    octaves: Count = constant(3)
     colour_scales: tuple[Positive, Positive, Positive] = constant((1 / 255, 1 / 96, 1 / 96))
     """Bring Y, Cr and Cb to about one spread."""
 
@@ -36,18 +32,12 @@ class ColourStatistics(Extractor):
     def length(self) -> int:
         return LENGTH
 
-    def extract(self, image: Image) -> Descriptors:
-        image = cv2.cvtColor(to_rgb(at_least(image, self.min_side)), cv2.COLOR_RGB2YCrCb)
-        side, values, positions = CELLS_ACROSS * self.cell, [], []
-        for octave in range(self.octaves):
-            level = resize(image, (image.shape[1] >> octave, image.shape[0] >> octave))
-            step = max(self.step >> octave, 1)
-            windows = sliding_window_view(self._cell_statistics(level), (side, side), axis=(0, 1))
-            cells = windows[::step, ::step, :, :: self.cell, :: self.cell]
-            rows, columns = (step * np.arange(count) + (side - 1) / 2 for count in cells.shape[:2])
-            values.append(cells.reshape(-1, LENGTH))
-            positions.append(grid_positions(columns, rows, level.shape))
-        return Descriptors(np.vstack(values), np.vstack(positions))
+    def extract_level(self, level: Image, step: int) -> Descriptors:
+        side = CELLS_ACROSS * self.cell
+        windows = sliding_window_view(self._cell_statistics(level), (side, side), axis=(0, 1))
+        cells = windows[::step, ::step, :, :: self.cell, :: self.cell]
+        rows, columns = (step * np.arange(count) + (side - 1) / 2 for count in cells.shape[:2])
+        return Descriptors(cells.reshape(-1, LENGTH), grid_positions(columns, rows, level.shape))
 
     def _cell_statistics(self, level: Image) -> Array:
         """(height, width, 6): of the cell that has each pixel at its top left."""

@@ -5,11 +5,12 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Image
 from hoglab.component import Component, Count, constant, fitted, require
-from hoglab.data.images import resize
+from hoglab.data.images import resize, to_rgb
 from hoglab.errors import InputError
 from hoglab.features.base import Feature
 from hoglab.parallel import ordered_map, progress
@@ -23,6 +24,10 @@ class Descriptors(NamedTuple):
     """float32 (N, length)."""
     positions: Array
     """float32 (N, 2): x and y of each centre, as shares of the image's width and height."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Descriptors"]) -> "Descriptors":
+        return cls(*map(np.vstack, zip(*parts, strict=True)))
 
     def cells(self, columns: int, rows: int) -> Array:
         """The cell of a grid over the image that each lies in, counted row by row."""
@@ -52,6 +57,26 @@ class Extractor(Component):
     def extract_sample(self, images: Sequence[Image], index: int, image: Image) -> Descriptors:
         """For an extractor that needs more than `image`, which is `images[index]`."""
         return self.extract(image)
+
+
+@dataclass(kw_only=True, eq=False)
+class OctaveExtractor(Extractor):
+    """Describes a grid of regions in the YCrCb image, and again in each of its halvings."""
+
+    step: Count
+
+    octaves: Count = constant(3)
+
+    def extract(self, image: Image) -> Descriptors:
+        image = cv2.cvtColor(to_rgb(at_least(image, self.min_side)), cv2.COLOR_RGB2YCrCb)
+        found = []
+        for octave in range(self.octaves):
+            level = resize(image, (image.shape[1] >> octave, image.shape[0] >> octave))
+            found.append(self.extract_level(level, max(self.step >> octave, 1)))
+        return Descriptors.joined(found)
+
+    def extract_level(self, level: Image, step: int) -> Descriptors:
+        raise NotImplementedError
 
 
 @dataclass(kw_only=True, eq=False)
@@ -93,7 +118,7 @@ class Vocabulary(Component):
                 f"{setting}: the training images gave {count} descriptors, and {minimum} are "
                 f"needed. Lower {setting}, or add images."
             )
-        return Descriptors(*map(np.vstack, zip(*drawn, strict=True)))
+        return Descriptors.joined(drawn)
 
 
 @dataclass(kw_only=True, eq=False)

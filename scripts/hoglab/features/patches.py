@@ -10,21 +10,17 @@ from annotated_types import Ge, Le
 from hoglab.arrays import Array, Image
 from hoglab.compiled import kernel
 from hoglab.component import Count, Positive, constant
-from hoglab.data.images import resize, to_rgb
 from hoglab.features.fisher import FisherEncoding
-from hoglab.features.local import Descriptors, Extractor, at_least, grid_positions
+from hoglab.features.local import Descriptors, OctaveExtractor, grid_positions
 
 SIDE: Final = 5
 LENGTH: Final = SIDE * SIDE + 3
 
 
 @dataclass(kw_only=True, eq=False)
-class Patches(Extractor):
+class Patches(OctaveExtractor):
     """5x5 patches of normalised contrast, with their mean colour, in each of three octaves."""
 
-    step: Count
-
-    octaves: Count = constant(3)
     contrast_floor: Positive = constant(50.0)
     """Added to a patch's summed deviations, in grey levels, so that noise is not blown up."""
     colour_scales: tuple[Positive, Positive, Positive] = constant((1 / 255, 1 / 64, 1 / 64))
@@ -34,20 +30,13 @@ class Patches(Extractor):
     def length(self) -> int:
         return LENGTH
 
-    def extract(self, image: Image) -> Descriptors:
-        image = cv2.cvtColor(to_rgb(at_least(image, self.min_side)), cv2.COLOR_RGB2YCrCb)
+    def extract_level(self, level: Image, step: int) -> Descriptors:
+        rows, columns = (np.arange(0, extent - SIDE + 1, step) for extent in level.shape[:2])
+        means = cv2.boxFilter(level, cv2.CV_32F, (SIDE, SIDE), anchor=(0, 0))
         scales = np.array(self.colour_scales, np.float32)
-        values, positions = [], []
-        for octave in range(self.octaves):
-            level = resize(image, (image.shape[1] >> octave, image.shape[0] >> octave))
-            step = max(self.step >> octave, 1)
-            rows, columns = (np.arange(0, extent - SIDE + 1, step) for extent in level.shape[:2])
-            means = cv2.boxFilter(level, cv2.CV_32F, (SIDE, SIDE), anchor=(0, 0))
-            values.append(
-                _describe(level, means, rows, columns, self.mirror, self.contrast_floor, scales)
-            )
-            positions.append(grid_positions(columns + SIDE // 2, rows + SIDE // 2, level.shape))
-        return Descriptors(np.vstack(values), np.vstack(positions))
+        values = _describe(level, means, rows, columns, self.mirror, self.contrast_floor, scales)
+        positions = grid_positions(columns + SIDE // 2, rows + SIDE // 2, level.shape)
+        return Descriptors(values, positions)
 
 
 @dataclass(kw_only=True, eq=False)
