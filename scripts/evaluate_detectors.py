@@ -12,7 +12,7 @@ from hoglab.datasets.stored_photos import load_sets
 from hoglab.evaluation.detectors import BACKGROUND, MISTAKE_COLUMNS, Evaluation, Row
 from hoglab.evaluation.matching import Protocol
 from hoglab.evaluation.scans import Choice
-from hoglab.inference.exporting import export_detections
+from hoglab.inference.coco_and_mot import export_detections
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

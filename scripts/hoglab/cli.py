@@ -164,7 +164,7 @@ def _output_writer(
         from hoglab.inference.writers import CsvWriter
 
         return CsvWriter(sys.stdout, tracks)
-    from hoglab.inference.exporting import coco_writer, find_coco_annotations, mot_writer
+    from hoglab.inference.coco_and_mot import coco_writer, find_coco_annotations, mot_writer
 
     if len(clips) > 1:
         raise InputError(f"--format {output_format} holds one video or folder. Give just one.")

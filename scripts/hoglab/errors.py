@@ -15,6 +15,12 @@ class InputError(ValueError):
     """A file or setting cannot be used. The message names it and gives the remedy."""
 
 
+def raise_if_unread(faults: Iterable[str]) -> None:
+    """After all the other inputs are done, one error for those that could not be read."""
+    if distinct := sorted(set(faults)):
+        raise InputError("\n  ".join(["Not every input could be read:", *distinct]))
+
+
 def nearest_hint(word: object, choices: Iterable[str]) -> str:
     """A sentence that offers the choice nearest to a misspelt word."""
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -8,7 +8,7 @@ from PIL import Image
 from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.images import read_image, write_image
 from hoglab.errors import InputError
-from hoglab.inference.exporting import export_detections
+from hoglab.inference.coco_and_mot import export_detections
 
 WIDTH, HEIGHT = 200, 100
 TRUTH = {"1": [[10, 20, 30, 40], [100, 0, 100, 50]], "2": [], "3": [[0, 5, 17, 95]]}

@@ -10,7 +10,7 @@ import numpy as np
 from hoglab.classifiers.calibration import by_class, probability
 from hoglab.data.images import read_image
 from hoglab.data.tables import as_text, from_text
-from hoglab.errors import InputError
+from hoglab.errors import InputError, raise_if_unread
 from hoglab.parallel import progress
 
 BATCH = 128
@@ -43,8 +43,7 @@ def classify_files(model: Any, paths: list[Path], top: int = 1) -> Iterator[Pred
             for label in ranked[:top]:
                 chance = float(probability(row[label])) if model.is_calibrated else None
                 yield Prediction(str(path), model.classes[label], float(row[label]), chance)
-    if faults:
-        raise InputError("\n  ".join(["Not every input could be read:", *faults]))
+    raise_if_unread(faults)
 
 
 def write_predictions(predictions: Iterable[Prediction], stream: TextIO) -> None:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from hoglab.data.clips import Clip
 from hoglab.detection.tracking import TemporalFilter
-from hoglab.errors import InputError
+from hoglab.errors import raise_if_unread
 from hoglab.inference.annotating import Destination, annotate
 from hoglab.inference.frame_detections import Detect, FrameDetections, detect_in_frames
 from hoglab.inference.interrupts import interrupted
@@ -51,8 +51,7 @@ def detect_in_clips(
         totals.tracks += temporal_filter.tracker.confirmed if temporal_filter.tracker else 0
     for writer in writers:
         writer.finish()
-    if faults:
-        raise InputError("\n  ".join(["Not every input could be read:", *sorted(set(faults))]))
+    raise_if_unread(faults)
     return totals
 
 

@@ -21,7 +21,10 @@ def check_clips(clips: list[Clip]) -> None:
     faults = []
     for clip in clips:
         try:
-            check_video(clip.paths[0]) if clip.is_video else inspect_images(clip.paths)
+            if clip.is_video:
+                check_video(clip.paths[0])
+            else:
+                inspect_images(clip.paths)
         except InputError as error:
             faults.append(str(error))
     if faults:

@@ -1,5 +1,6 @@
 """Small images laid out on one sheet. Drawn with Pillow, which is far quicker than a plot."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
@@ -60,7 +61,8 @@ def draw_sheet(tiles: Sequence[Tile], side: int) -> tuple[Pillow.Image, list[Pla
     height = max(image.height for image in fitted)
     step_x, step_y = width + GAP, height + LINE_HEIGHT * max(map(len, labels)) + GAP
     columns = max(1, min(len(tiles), SHEET_WIDTH // step_x))
-    sheet = Pillow.new("RGB", (columns * step_x, -(-len(tiles) // columns) * step_y), "white")
+    rows = math.ceil(len(tiles) / columns)
+    sheet = Pillow.new("RGB", (columns * step_x, rows * step_y), "white")
     pen, places = ImageDraw.Draw(sheet), []
     for index, (image, lines) in enumerate(zip(fitted, labels, strict=True)):
         left, bottom = index % columns * step_x, index // columns * step_y + height

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from hoglab.arrays import Array, Image
+from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.images import resize, write_image
+from hoglab.data.photos import Photo
 from hoglab.evaluation.matching import split_by_outcome
 from hoglab.evaluation.mistakes import mistakes_at_threshold
 from hoglab.reporting.charts import draw_confusion
@@ -77,7 +78,7 @@ class Review:
             photo, image = self.photos[index], self.photos[index].read()
             outcomes = self._outcomes(index)
             if index in opened:
-                link = self._open(index, image, by_photo.get(index, []))
+                link = self._open(photo, image, outcomes["hits"], by_photo.get(index, []))
             if index in saved:
                 drawn = draw_outcomes(
                     image, **outcomes, longest_side=LONGEST_SIDE, classes=self.names
@@ -108,38 +109,36 @@ class Review:
     def _by_photo(self) -> dict[int, list[tuple[str, int]]]:
         """The kind and rank of each photo's mistakes. Photos with the worst come first."""
         places = {photo: index for index, photo in enumerate(self.photos)}
-        ranked = [(kind, at) for kind, own in self.mistakes.items() for at in range(len(own))]
+        ranked = [(kind, rank) for kind, own in self.mistakes.items() for rank in range(len(own))]
         by_photo = defaultdict(list)
-        for kind, at in sorted(ranked, key=lambda pair: pair[1]):
-            by_photo[places[self.mistakes[kind][at].photo]].append((kind, at))
+        for kind, rank in sorted(ranked, key=lambda pair: pair[1]):
+            by_photo[places[self.mistakes[kind][rank].photo]].append((kind, rank))
         return dict(by_photo)
 
     def _outcomes(self, index: int) -> dict[str, Any]:
         photo, reported = self.photos[index], self.postprocessor.above_threshold(self.found[index])
         return split_by_outcome(reported, photo, self.study.protocol) | {"ignored": photo.ignored}
 
-    def _open(self, index: int, image: Image, own: list[tuple[str, int]]) -> str:
+    def _open(self, photo: Photo, image: Image, hits: Boxes, own: list[tuple[str, int]]) -> str:
         """Put the photo in the viewer, and cut out those of its mistakes that are the worst."""
-        photo, hits = self.photos[index], self._outcomes(index)["hits"]
-        mistakes = [(kind, self.mistakes[kind][at]) for kind, at in own]
         marks = [Mark("ignored", box) for box in photo.ignored]
         marks += [Mark("hit", box, self._words(int(box[5]), box[4])) for box in hits]
-        first = len(marks)
-        marks += [
-            Mark(kind.replace(" ", "-"), one.box, self._words(one.label, one.score))
-            for kind, one in mistakes
-        ]
+        first_mistake = len(marks)
+        for kind, rank in own:
+            one = self.mistakes[kind][rank]
+            marks.append(Mark(kind.replace(" ", "-"), one.box, self._words(one.label, one.score)))
         misses = sum(kind == "miss" for kind, _ in own)
         words = (
             f"{self.study.title(self.split)}: {counted(len(hits), 'hit')}, "
             f"{counted(len(own) - misses, 'false alarm')}, {counted(misses, 'miss', 'misses')}"
         )
         link = self.viewer.add(photo.path, words, image, marks)
-        for mark, ((kind, at), (_, one)) in enumerate(zip(own, mistakes, strict=True), first):
-            if at < MAX_CLOSE_UPS:
-                label = f"{marks[mark].words or 'no score'}\n{shortened(photo.path.name, 24)}"
-                picture = close_up(image, one.box, "misses" if kind == "miss" else "false_alarms")
-                self.close_ups[kind, at] = Tile(picture, label, link=f"{link}-{mark}")
+        for number, (kind, rank) in enumerate(own, first_mistake):
+            if rank < MAX_CLOSE_UPS:
+                mark = marks[number]
+                label = f"{mark.words or 'no score'}\n{shortened(photo.path.name, 24)}"
+                picture = close_up(image, mark.box, "misses" if kind == "miss" else "false_alarms")
+                self.close_ups[kind, rank] = Tile(picture, label, link=f"{link}-{number}")
         return link
 
     def _words(self, label: int, score: float) -> str:

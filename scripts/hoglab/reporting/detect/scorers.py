@@ -16,6 +16,7 @@ from hoglab.evaluation.roc import true_rate_at
 from hoglab.figures import Figure
 from hoglab.reporting.charts import log_x, new_chart
 from hoglab.reporting.section import Section
+from hoglab.reporting.sheets import spread
 from hoglab.reporting.sweeps import SWEEP_COLUMNS, show_sweeps
 from hoglab.reporting.wording import listed, main_settings, percent, settings_text
 
@@ -32,8 +33,7 @@ def show_scorers(section: Section, detectors: dict[str, Detector]) -> None:
     )
     for kind in dict.fromkeys(_kinds(detector)[0] for detector in detectors.values()):
         names = [name for name, detector in detectors.items() if _kinds(detector)[0] == kind]
-        step = -(-len(names) // MAX_ILLUSTRATED)
-        for name in names[::-step][::-1]:
+        for name in spread(names, MAX_ILLUSTRATED):
             for figure in _figures(detectors[name]):
                 section.component_figure(figure, name)
 
