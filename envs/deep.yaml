@@ -30,4 +30,4 @@ dependencies:
   - timm >=1.0.20
   - tqdm
   # conda-forge's onnx and PyTorch are often built against different releases of protobuf.
-  - pip: [onnx>=1.17]
+  - pip: [onnx>=1.18]
