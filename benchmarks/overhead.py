@@ -1,43 +1,48 @@
-"""The workflow's own cost: a run with nothing to do, and the start-up of the demo's jobs.
+"""The workflow's own cost: a run with nothing to do, and the demo's CPU time on one core.
 
-python benchmarks/overhead.py [DATA_DIR]
+python benchmarks/overhead.py [DATA_DIR] [--against CHECKOUT] [--rounds N]
 
 It works in the current folder. With DATA_DIR it also times an idle run of the Antifaces example,
 whose data set has 31,000 files, and runs that example first if it is not up to date.
+
+The demo is timed with its jobs forked, as usual, and with a new Python for each job. CHECKOUT is
+an earlier version of hoglab. With it, all run the studies that both demos have, as it set them.
 """
 
 from timing import best_seconds  # isort: skip
 
+import argparse
 import os
-import re
 import subprocess
 import sys
 import tempfile
-import time
-from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
+import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
-WORKFLOW = ("--snakefile", str(ROOT / "Snakefile"))
-# Set once Python is running, the variable reaches Snakemake's jobs but not Snakemake itself.
-TIMING_IMPORTS = (
-    "import os; from snakemake.cli import main; os.environ['PYTHONPROFILEIMPORTTIME'] = '1'; main()"
-)
-IMPORT_LINE = re.compile(r"import time: +(\d+) \| +\d+ \| +(\w+)")
+WORKFLOW = ("--snakefile", ROOT / "Snakefile")
 
 
-def snakemake(*options: str, launch: tuple[str, str] = ("-m", "snakemake"), cwd: str = ".") -> str:
+class Run(NamedTuple):
+    seconds: float
+    """CPU time, with that of every process that Snakemake starts."""
+    jobs: int
+    tables: list[bytes]
+
+
+def snakemake(*options: str | Path, cwd: str = ".", **variables: str) -> str:
+    command = [sys.executable, "-m", "snakemake", *options]
     done = subprocess.run(
-        [sys.executable, *launch, *options], cwd=cwd, capture_output=True, text=True
+        command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True
     )
     if done.returncode:
         sys.exit(done.stderr[-4000:])
     return done.stderr
 
 
-def idle_run(name: str, *options: str) -> None:
+def idle_run(name: str, *options: str | Path) -> None:
     ours = (*WORKFLOW, *options, "--cores", "all")
     snakemake(*ours)
     assert "Nothing to be done" in snakemake(*ours)
@@ -52,27 +57,53 @@ def idle_run(name: str, *options: str) -> None:
     )
 
 
-def start_up() -> None:
-    """Start-up is every import in a job, the lazy ones too. On one core, the times add up."""
+def demo_studies(checkout: Path) -> dict[str, dict]:
+    studies = yaml.safe_load((checkout / "config.yaml").read_text())["studies"]
+    return {study["name"]: study for study in studies}
+
+
+def fresh_run(studies: list[dict], checkout: Path, **variables: str) -> Run:
     with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        output = snakemake(*WORKFLOW, "--cores", "1", launch=("-c", TIMING_IMPORTS), cwd=folder)
-        total = time.perf_counter() - started
-        jobs = [pd.read_csv(file, sep="\t").s[0] for file in Path(folder).rglob("*.tsv")]
-    imports: Counter[str] = Counter()
-    for microseconds, package in IMPORT_LINE.findall(output):
-        imports[package] += int(microseconds)
-    print(f"The demo on one core: {len(jobs)} jobs, {total:.0f} s")
-    print(f"  the jobs' start-up: {imports.total() / 1e6 / total:.0%}")
-    for package, microseconds in imports.most_common(8):
-        print(f"    {package}: {microseconds / 1e6:.1f} s")
-    print(f"  Snakemake, between jobs: {1 - sum(jobs) / total:.0%}")
+        config = Path(folder, "demo.yaml")
+        config.write_text(yaml.safe_dump({"studies": studies}, sort_keys=False))
+        options = "--snakefile", checkout / "Snakefile", "--configfile", config, "--cores", "1"
+        before = os.times()
+        snakemake(*options, cwd=folder, **variables)
+        after = os.times()
+        jobs = len(list(Path(folder).rglob("*.tsv")))
+        tables = [file.read_bytes() for file in sorted(Path(folder).rglob("tables/**/*.csv"))]
+    user = after.children_user - before.children_user
+    return Run(user + after.children_system - before.children_system, jobs, tables)
+
+
+def time_demo(earlier: Path | None, rounds: int) -> None:
+    """They take turns. The best round counts, since the first may have to compile the kernels."""
+    ours = demo_studies(ROOT)
+    studies = [study for name, study in demo_studies(earlier or ROOT).items() if name in ours]
+    contenders = {
+        "forked jobs": lambda: fresh_run(studies, ROOT),
+        "a new Python for each job": lambda: fresh_run(studies, ROOT, HOGLAB_NO_FORK="1"),
+    }
+    if earlier:
+        contenders[str(earlier)] = lambda: fresh_run(studies, earlier)
+    runs = [[run() for run in contenders.values()] for _ in range(rounds)]
+    best = [min(own) for own in zip(*runs, strict=True)]
+    print(f"{len(studies)} demo studies on one core:")
+    for name, (seconds, jobs, _) in zip(contenders, best, strict=True):
+        print(f"  {name}: {jobs} jobs, {seconds:.1f} CPU s ({seconds / best[-1].seconds:.0%})")
+    same = sum(one == other for one, other in zip(best[0].tables, best[1].tables, strict=True))
+    print(f"  {same} of {len(best[0].tables)} tables have the same bytes with and without forking")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", nargs="?")
+    parser.add_argument("--against", type=lambda path: Path(path).resolve())
+    parser.add_argument("--rounds", type=int, default=3)
+    given = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # It would time Python's compiler.
-    idle_run("the demo")  # This also compiles the kernels, which only a first run pays for.
-    if len(sys.argv) > 1:
-        example = str(ROOT / "examples" / "antifaces.yaml")
-        idle_run("Antifaces", "--configfile", example, "--config", f"data_dir={sys.argv[1]}")
-    start_up()
+    time_demo(given.against, given.rounds)
+    idle_run("the demo")
+    if given.data_dir:
+        example = ROOT / "examples" / "antifaces.yaml"
+        idle_run("Antifaces", "--configfile", example, "--config", f"data_dir={given.data_dir}")

@@ -2,6 +2,7 @@
 
 import logging
 
+from _forking import fork_jobs
 from hoglab.datasets.shrunk_photos import remove_shrunk_photos
 from hoglab.terminal.stages import stage_of
 from hoglab.workflow.config.checks import take
@@ -60,6 +61,9 @@ def before_jobs(log=None):
             tell_display(f"{folder.name} runs again: {reason}.")
     stages = {workflow.dag.jobid(job): stage_of(job.log[0]) for job in run.running}
     tell_display("", extra={"event": "stages", "stages": stages})
+    has_own_software = workflow.deployment_settings.deployment_method  # Conda, say.
+    if workflow.local_exec and not (has_own_software or workflow.touch):
+        fork_jobs(len(run.running))
 
 
 def after_success(log=None):
