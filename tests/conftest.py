@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,16 @@ def shared_data():
     folder = Path(os.environ.get("HOGLAB_DATA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():
         pytest.skip("the real data sets are absent; set HOGLAB_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def folder_with_workflow(tmp_path_factory):
+    """A new folder. Its subfolder `workflow` is a copy of the workflow, for tests to edit."""
+    folder = tmp_path_factory.mktemp("own-workflow")
+    for part in ("rules", "scripts", "envs"):
+        shutil.copytree(ROOT / part, folder / "workflow" / part)
+    shutil.copy(ROOT / "Snakefile", folder / "workflow")
     return folder
 
 

@@ -1,10 +1,8 @@
 """A job runs again when, and only when, something that it depends on has changed."""
 
 import os
-import shutil
 from contextlib import contextmanager
 from copy import deepcopy
-from pathlib import Path
 
 import pytest
 
@@ -33,12 +31,9 @@ STUDIES = [
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, run_workflow):
+def folder(folder_with_workflow, run_workflow):
     """A finished run, beside its own copy of the workflow."""
-    folder, root = tmp_path_factory.mktemp("caching"), Path(__file__).parents[2]
-    for part in ("rules", "scripts", "envs"):
-        shutil.copytree(root / part, folder / "workflow" / part)
-    shutil.copy(root / "Snakefile", folder / "workflow")
+    folder = folder_with_workflow
     write_stripes(folder / "one")
     write_stripes(folder / "two", seed=1)
     write_stripes(folder / "two-test", seed=2)

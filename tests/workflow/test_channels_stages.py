@@ -1,8 +1,5 @@
 """The default scorer's stages are jobs, and each runs again only for what it uses."""
 
-import shutil
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,11 +25,8 @@ TARGET = "results/toy/work/scorers/channels/assembled.npz"
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, run_workflow):
-    folder, root = tmp_path_factory.mktemp("stages"), Path(__file__).parents[2]
-    for part in ("rules", "scripts", "envs"):
-        shutil.copytree(root / part, folder / "workflow" / part)
-    shutil.copy(root / "Snakefile", folder / "workflow")
+def folder(folder_with_workflow, run_workflow):
+    folder = folder_with_workflow
     write_photos(folder / "photos", 20)
     run_workflow(folder, studies(), TARGET, root=folder / "workflow")
     return folder
