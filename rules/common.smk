@@ -28,7 +28,6 @@ from hoglab.workflow.interpreter import call_python_by_name
 from hoglab.workflow.jobs import Sources, job_parameters
 from hoglab.workflow.plan import plan_study
 from hoglab.workflow.resources import memory, minutes
-from hoglab.workflow.shared_folders import stems_only_tested
 
 call_python_by_name()
 
@@ -110,9 +109,9 @@ def made_by_rules(paths):
     return lambda w: Sources(PLACES, paths(w)).inputs()
 
 
-def fingerprints(paths, ignored=lambda w: set()):
-    """A setting that changes when the rest of that data, the user's own files, does."""
-    return lambda w: Sources(PLACES, paths(w)).fingerprints(ignored(w))
+def fingerprints(paths):
+    """The setting `files`, which changes when the rest of that data, the user's own, does."""
+    return lambda w: Sources(PLACES, paths(w)).fingerprints()
 
 
 def job(script, *keys, **values):

@@ -1,10 +1,16 @@
 # A study's data: checked, grouped and split. No job that trains or chooses reads the test data.
 
+from hoglab.workflow.shared_folders import stems_only_tested, training_excerpts
+
 SAMPLES = "<results>/{study}/work/samples/{part}"
 PHOTOS = "<results>/{study}/data/{part}.json"
 PHOTO_AUDIT = "<results>/{study}/work/audit/{part}"
 
-training_fingerprints = fingerprints(training_paths, lambda w: stems_only_tested(study(w)))
+
+def training_fingerprints(w):
+    """These leave out test data that lies in the same folder or table."""
+    sources = Sources(PLACES, training_paths(w))
+    return sources.fingerprints(stems_only_tested(study(w)), training_excerpts(study(w)))
 
 
 rule generate_demo:

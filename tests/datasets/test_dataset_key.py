@@ -9,7 +9,7 @@ from detection.toy_photos import write_photos
 from hoglab.data.fingerprints import Snapshot
 from hoglab.errors import InputError
 from hoglab.workflow.config.loading import load_config
-from hoglab.workflow.shared_folders import stems_only_tested
+from hoglab.workflow.shared_folders import stems_only_tested, training_excerpts
 from small_studies import load_photos, load_samples, study_of, write_stripes
 
 
@@ -96,6 +96,26 @@ def test_in_a_shared_folder_training_watches_only_its_own_photos(tmp_path):
     assert watched("2", "new one", "1") == before
     (tmp_path / "photos/1.png").write_bytes(b"edited")
     assert watched("2", "new one", "1") != before
+
+
+@pytest.mark.parametrize("watched", ["photos", "photos/labels.csv"])
+def test_in_a_shared_table_training_watches_only_its_own_labels(tmp_path, watched):
+    write_photos(tmp_path / "photos", 3)
+    source = {"images": "photos", "labels": "photos/labels.csv"}
+
+    def fingerprint(rows, split="train"):
+        (tmp_path / "photos/labels.csv").write_text("file,label,split\n" + rows.replace(" ", "\n"))
+        sets = {"train": source | {"split": split}, "test": source | {"split": "test"}}
+        study = study_of(tmp_path, {"name": "s", "task": "classify"} | sets)
+        snapshot = Snapshot.take(str(tmp_path / watched))
+        return snapshot.with_excerpts(training_excerpts(study)).fingerprint
+
+    rows = "0.png,cat,train 1.png,dog,train 2.png,cat,test"
+    corrected = rows.replace("cat,test", "dog,test")
+    assert fingerprint(corrected) == fingerprint(rows)
+    assert fingerprint(corrected, split="all") != fingerprint(rows, split="all")
+    for old, new in (("0.png,cat", "0.png,dog"), ("dog,train", "dog,test"), ("2.png", "0.png")):
+        assert fingerprint(rows.replace(old, new)) != fingerprint(rows)
 
 
 def test_a_background_is_watched_though_a_test_photo_has_its_name(tmp_path):

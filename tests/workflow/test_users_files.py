@@ -24,8 +24,9 @@ class Job(SimpleNamespace):
 
     __hash__, __eq__ = object.__hash__, object.__eq__
 
-    def __init__(self, name, output, reads=(), params=()):
+    def __init__(self, name, output, reads=(), files=()):
         log, wildcards = [f"results/d/logs/{name}.log"], Wildcards(study="d")
+        params = SimpleNamespace(job={"files": files})
         super().__init__(output=output, input=reads, params=params, log=log, wildcards=wildcards)
 
     def run(self, *files):
@@ -178,7 +179,7 @@ def test_a_study_in_the_checkout_s_own_config_is_kept_unless_it_is_the_demo():
 
 def test_files_that_change_during_a_run_fail_it_even_if_put_back():
     write("photos/a.jpg", "whole")
-    audit = Job("audit", ["results/d/a.json"], params=[fingerprints.fingerprint("photos")]).run()
+    audit = Job("audit", ["results/d/a.json"], files=[fingerprints.fingerprint("photos")]).run()
     scan = Job("scan", ["results/d/scan.npz"], reads=audit.output).run()
     other = Job("other", ["results/d/other.npz"]).run()
     run = run_of([audit, scan, other], running=[scan, other])
@@ -205,8 +206,8 @@ def test_new_permissions_or_a_backup_s_links_do_not_fail_a_run():
 def test_a_test_photo_that_changes_in_a_shared_folder_spoils_no_training():
     write("photos/trained.jpg", "cat")
     write("photos/tested.jpg", "dog")
-    audit = Job("audit", ["results/d/a"], params=[fingerprints.fingerprint("photos", {"tested"})])
-    scan = Job("scan", ["results/d/b"], params=[fingerprints.fingerprint("photos")])
+    audit = Job("audit", ["results/d/a"], files=[fingerprints.fingerprint("photos", {"tested"})])
+    scan = Job("scan", ["results/d/b"], files=[fingerprints.fingerprint("photos")])
     run = run_of([audit.run(), scan.run()])
     write("photos/tested.jpg", "half a dog")
     with pytest.raises(InputError, match=r"tested\.jpg"):

@@ -6,9 +6,10 @@ A file is read again only if its size, its times or its inode differ from the la
 import hashlib
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from hoglab.data.files import is_junk, write_whole
@@ -16,7 +17,7 @@ from hoglab.data.files import is_junk, write_whole
 CACHE = Path(".snakemake/fingerprints")
 
 
-@dataclass
+@dataclass(eq=False)
 class Snapshot:
     """A file, or every file below a folder, at one moment. Files go by their names inside it."""
 
@@ -27,6 +28,8 @@ class Snapshot:
     """A digest of each file's bytes."""
     ignored: Collection[str] = ()
     """The lower-case stems of files that do not count."""
+    excerpts: Mapping[str, str] = field(default_factory=dict)
+    """For files of which only a part counts, a digest of that part."""
 
     @classmethod
     def take(cls, path: str) -> "Snapshot":
@@ -43,15 +46,24 @@ class Snapshot:
             write_whole(cache, json.dumps(current))
         return cls(path, states, contents)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return _digest(json.dumps(self.contents))
+        return _digest(json.dumps({**self.contents, **self.excerpts}))
 
     def without(self, stems: Collection[str]) -> "Snapshot":
         """A snapshot in which the files of these stems do not count."""
         part = replace(self, ignored=stems)
         part.contents = {n: digest for n, digest in self.contents.items() if not part._ignores(n)}
         return part
+
+    def with_excerpts(self, excerpts: Mapping[str, str]) -> "Snapshot":
+        """A snapshot in which any of these files, by their paths, counts by its digest here."""
+        names = {
+            "/".join(Path(file).relative_to(self.path).parts): digest
+            for file, digest in excerpts.items()
+            if Path(file).is_relative_to(self.path)
+        }
+        return replace(self, excerpts=names)
 
     def changed_files(self) -> list[Path]:
         """Those that were added, removed or written to since, even with the same bytes."""
@@ -74,12 +86,15 @@ SNAPSHOTS: dict[str, Snapshot] = {}
 """Of every path that this process has fingerprinted, as it first found it."""
 
 
-def fingerprint(path: str, ignored: Collection[str] = ()) -> str:
+def fingerprint(
+    path: str, ignored: Collection[str] = (), excerpts: Mapping[str, str] | None = None
+) -> str:
     """Of the names and bytes of a file, or of those below a folder whose stem is not `ignored`."""
     if path not in SNAPSHOTS:
         SNAPSHOTS[path] = Snapshot.take(path)
     snapshot = SNAPSHOTS[path].without(ignored) if ignored else SNAPSHOTS[path]
-    if snapshot.contents != SNAPSHOTS[path].contents:
+    snapshot = snapshot.with_excerpts(excerpts) if excerpts else snapshot
+    if snapshot.fingerprint != SNAPSHOTS[path].fingerprint:
         SNAPSHOTS[f"{path}, in part: {snapshot.fingerprint}"] = snapshot
     return snapshot.fingerprint
 

@@ -54,6 +54,13 @@ def read_labels(
     }
 
 
+def rows_seen_by(table: str, columns: dict[str, str | None], split: str | None) -> list[Row]:
+    """All that bears on `read_labels` for one split: of other splits, only their files do."""
+    rows = _read_rows(Path(table), columns, "label")
+    chosen = zip(rows, _in_split(rows, table, split), strict=True)
+    return [row if is_chosen else row._replace(label="", group="") for row, is_chosen in chosen]
+
+
 def read_groups(paths: list[Path], source: dict[str, Any]) -> dict[Path, str]:
     """The group of each image that the source's `groups` table gives one."""
     if not (table := source["groups"]):

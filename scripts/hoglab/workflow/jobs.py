@@ -1,6 +1,6 @@
 """The one plain dict that each job gets: only what it uses, so only that makes it run again."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from hoglab.component import Component
 from hoglab.data.conventions import companion_files
-from hoglab.data.fingerprints import fingerprint
+from hoglab.data.fingerprints import SNAPSHOTS, Snapshot, fingerprint
 from hoglab.workflow.config.paths import Places
 from hoglab.workflow.digests import code_digest
 
@@ -30,6 +30,12 @@ def job_parameters(script: Path, settings: dict[str, Any]) -> dict[str, Any]:
     return {**parameters, "code": code_digest(script, modules)}
 
 
+def snapshots_read_by(job: Any) -> list[Snapshot]:
+    """Snakemake's job names them by their fingerprints, in its setting `files`."""
+    named = job.params.job.get("files", ())
+    return [snapshot for snapshot in SNAPSHOTS.values() if snapshot.fingerprint in named]
+
+
 @dataclass
 class Sources:
     """The data that a job reads from outside the DAG's usual files."""
@@ -45,8 +51,10 @@ class Sources:
         made = self.places.made_by_rules
         return sorted({made[path] for path in self.paths if path in made})
 
-    def fingerprints(self, ignored: Collection[str] = ()) -> list[str]:
+    def fingerprints(
+        self, ignored: Collection[str] = (), excerpts: Mapping[str, str] | None = None
+    ) -> list[str]:
         """Of the rest, which is the user's own and may change at any time."""
         own = [path for path in self.paths if path not in self.places.made_by_rules]
         beside = companion_files(list(map(Path, own)))
-        return [fingerprint(str(path), ignored) for path in (*own, *beside)]
+        return [fingerprint(str(path), ignored, excerpts) for path in (*own, *beside)]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hoglab.data.files import IMAGE_SUFFIXES, write_whole
-from hoglab.data.fingerprints import SNAPSHOTS
+from hoglab.workflow.jobs import snapshots_read_by
 from hoglab.workflow.ledger import LEDGER
 
 FILE = f"{LEDGER}/.inputs.json"
@@ -26,8 +26,8 @@ class Inputs:
     @classmethod
     def of(cls, written: dict[str, Any], jobs: list[Any]) -> "Inputs":
         """From a study as it is written in the config, and Snakemake's jobs for it."""
-        parameters = repr([job.params for job in jobs])
-        read = (one for one in SNAPSHOTS.values() if one.fingerprint in parameters)
+        named = (one for job in jobs for one in snapshots_read_by(job))
+        read = sorted(named, key=lambda one: len(one.contents))  # A whole replaces its parts.
         code = {str(job.log[0]): job.params.job["code"] for job in jobs}
         return cls(dict(_flattened(written, "")), {one.path: one.contents for one in read}, code)
 

@@ -12,6 +12,7 @@ from hoglab.data.files import from_here
 from hoglab.data.fingerprints import SNAPSHOTS
 from hoglab.errors import InputError
 from hoglab.workflow import first_release
+from hoglab.workflow.jobs import snapshots_read_by
 from hoglab.workflow.ledger import Entry, Ledger, files_in, remove_if_empty
 from hoglab.workflow.origin import Origin
 
@@ -63,8 +64,9 @@ class Run:
         """Fail, and delete what this run made of them, if files changed while it read them."""
         made = {Path(file).resolve() for job in self.jobs for file in job.output}
         changed, spoilt = [], []
+        read = {job: snapshots_read_by(job) for job in self.jobs}
         for snapshot in SNAPSHOTS.values():
-            readers = [job for job in self.jobs if snapshot.fingerprint in repr(job.params)]
+            readers = [job for job in self.jobs if snapshot in read[job]]
             if Path(snapshot.path).resolve() not in made and readers:
                 files = snapshot.changed_files()
                 changed += files

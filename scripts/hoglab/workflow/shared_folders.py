@@ -1,12 +1,17 @@
-"""Telling test files from training files, where the two share a folder as in Pascal VOC."""
+"""Telling test data from training data, where the two share a folder or a table of labels."""
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from hoglab.data.files import list_images
+from hoglab.datasets.label_tables import rows_seen_by
+from hoglab.errors import InputError
+from hoglab.workflow.config.classify import Source
 from hoglab.workflow.config.sources import LabelledSet
 from hoglab.workflow.config.study import Study
+from hoglab.workflow.digests import digest
 
 
 def stems_only_tested(study: Study) -> set[str]:
@@ -23,6 +28,22 @@ def stems_only_tested(study: Study) -> set[str]:
     images = (image for path in unshared if Path(path).is_dir() for image in list_images(path))
     trained = _stems_named(study.training_sets()) | {image.stem.lower() for image in images}
     return _stems_named(study.test_sets()) - trained
+
+
+def training_excerpts(study: Study) -> dict[str, str]:
+    """For a table that also labels the test set, a digest of what training reads of it.
+
+    Any doubt leaves a table out, and so watched whole.
+    """
+    excerpts = {}
+    for table in {one.labels for one in study.test_sets() if isinstance(one, Source)}:
+        readers = [one for one in study.training_sets() if table in one.paths()]
+        by_split = [one for one in readers if isinstance(one, Source) and not one.vectors]
+        if table and readers and all(one in by_split and one.labels == table for one in readers):
+            with suppress(InputError, OSError):  # The job that reads the table will say why.
+                seen = [rows_seen_by(table, dict(one.columns), one.split) for one in by_split]
+                excerpts[table] = digest(seen)
+    return excerpts
 
 
 def _listings(one: LabelledSet) -> list[Path]:
