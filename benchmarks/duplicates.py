@@ -108,7 +108,7 @@ def sheet(paths: Sequence[Path], pairs: Array) -> Image:
 
 def crops(data: str) -> None:
     rng = np.random.default_rng(1)
-    photos = sampled_photos(data, 10, rng)
+    photos = [photo for photo in sampled_photos(data, 10, rng) if min(photo.shape[:2]) >= 96]
     for side, saved_side in [(24, 24), (36, 36), (64, 64), (96, 96), (96, 36), (48, 96)]:
         cut = []
         for photo in photos * 3:

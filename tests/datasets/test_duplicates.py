@@ -182,3 +182,10 @@ def test_a_stretched_crop_is_traced_to_its_labelled_box():
     crops = [resize(photo[10:130, 40:70], (24, 24)) for photo in (PHOTOS[1], PHOTOS[5])]
     boxes = [np.array([[5.0, 5, 50, 50], [40, 10, 30, 120]])] * 2
     assert crop_sources(crops, PHOTOS[:2], boxes).tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize(("side", "pairs"), [(16, []), (32, [[0, 0]])])
+def test_a_match_of_a_few_pixels_is_taken_for_chance(side, pairs):
+    crop, photo = resize(PHOTOS[1][20:120, 50:150], (32, 32)), PHOTOS[0].copy()
+    photo[40 : 40 + side, 60 : 60 + side] = resize(crop, (side, side))
+    assert crop_sources([crop], [photo]).tolist() == pairs

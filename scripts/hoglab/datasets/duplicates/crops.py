@@ -5,15 +5,16 @@ place is then cut out and compared with the crop. So are the photo's labelled bo
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import repeat
 
+import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.crops import cut_window
 from hoglab.data.images import resize, to_grey
 from hoglab.datasets.duplicates.alignment import refine, warp
-from hoglab.datasets.duplicates.keypoints import Keypoints
+from hoglab.datasets.duplicates.blobs import find_blobs
 from hoglab.datasets.duplicates.neighbours import NeighbourIndex
 from hoglab.datasets.duplicates.overlay import Overlay
 from hoglab.parallel import ordered_map, progress
@@ -21,15 +22,20 @@ from hoglab.parallel import ordered_map, progress
 CROP_PIXELS = 80 * 80
 PHOTO_PIXELS = 1_000_000
 """Larger ones are shrunk to these areas before their keypoints are sought."""
+CROP_KEYPOINTS = 32
 PHOTO_KEYPOINTS = 4000
 MIN_SIDE = 12
-MAX_DISTANCE = 50
-"""Between descriptors. It is generous, since a crop lacks part of what its keypoints describe."""
-PATIENCE = 100
-"""A photo is given up after this many places that do not show their crop."""
+MIN_AREA = 18 * 18
+"""Of a place that a keypoint proposes. One with fewer pixels can match by chance."""
+MAX_DISTANCE = 0.5
+"""Between the patches of matching keypoints, which have unit norm."""
+MIN_LIKENESS = 0.8
+"""The correlation of a place's layout with its crop's, below which the place is not examined."""
+PATIENCE = 20
+"""A photo's keypoints are given up after this many places that do not show their crop."""
 
-Proposal = tuple[int, bool, Array]
-"""A crop's index, whether it is mirrored, and the box where it may lie."""
+Proposal = tuple[int, Array]
+"""A crop's row in the index, and the box where it may lie."""
 
 
 def crop_sources(
@@ -54,67 +60,77 @@ def crop_sources(
 
 class _CropIndex:
     def __init__(self, crops: list[Image]) -> None:
-        keypoints = list(ordered_map(lambda crop: Keypoints.of(crop, 24), crops))
-        self._crops = crops
-        self._sizes = np.array([crop.shape[::-1] for crop in crops])
-        self._descriptors = NeighbourIndex([_upright_descriptors(own) for own in keypoints])
-        self._layouts = NeighbourIndex([_layouts(crop) for crop in crops])
-        self._places = np.concatenate([own.places for own in keypoints])
-        self._mirrored = np.concatenate([own.mirrored for own in keypoints])
+        self._crops = [side for crop in crops for side in (crop, crop[:, ::-1])]
+        """Each crop is followed by its mirror image."""
+        self._sizes = np.array([crop.shape[::-1] for crop in self._crops])
+        self._layouts = np.concatenate(
+            [_layouts(crop, np.array([[0, 0, *crop.shape[::-1]]])) for crop in self._crops]
+        )
+        self._by_layout = NeighbourIndex(list(self._layouts[:, None]))
+        places, patches = [], []
+        blobs = ordered_map(lambda crop: find_blobs(crop, CROP_KEYPOINTS), crops)
+        for crop, (own_places, own_patches) in zip(crops, blobs, strict=True):
+            places += [own_places, own_places * (-1, 1, 1) + (crop.shape[1] - 1, 0, 0)]
+            patches += [_flat(own_patches), _flat(own_patches[..., ::-1])]
+        self._places = np.concatenate(places)
+        self._by_patch = NeighbourIndex(patches)
 
     def crops_in(self, photo: Image, boxes: Boxes) -> set[int]:
         grey = to_grey(photo)
         found: set[int] = set()
-        failures = 0
-        for crop, is_mirrored, box in chain(self._at_boxes(grey, boxes), self._at_keypoints(grey)):
-            if crop in found or failures == PATIENCE:
-                continue
-            if _lies_at(self._crops[crop][:, :: -1 if is_mirrored else 1], grey, box):
-                found.add(crop)
-            else:
-                failures += 1
+        for proposals, patience in [
+            (self._at_boxes(grey, boxes), np.inf),
+            (self._at_keypoints(grey), PATIENCE),
+        ]:
+            for crop, box in proposals:
+                if crop // 2 in found:
+                    continue
+                if _lies_at(self._crops[crop], grey, box):
+                    found.add(crop // 2)
+                elif not (patience := patience - 1):
+                    break
         return found
 
     def _at_boxes(self, photo: Image, boxes: Boxes) -> Iterator[Proposal]:
-        for box in boxes[(boxes[:, 2:] > MIN_SIDE).all(axis=1)]:
-            layout = _layouts(cut_window(photo, box, (8, 8)))[:1]
-            for row in self._layouts.near(layout, 3, radius=0.4)[1].tolist():
-                yield row // 2, row % 2 == 1, box
+        boxes = boxes[(boxes[:, 2:] > MIN_SIDE).all(axis=1)]
+        own, crops, _ = self._by_layout.near(_layouts(photo, boxes), 3, radius=0.4)
+        return zip(crops.tolist(), boxes[own], strict=True)
 
     def _at_keypoints(self, photo: Image) -> Iterator[Proposal]:
-        """The closest matches come first."""
+        """Those whose layout is most like their crop's come first."""
         small = _at_most(photo, PHOTO_PIXELS)
-        keypoints = Keypoints.of(small, PHOTO_KEYPOINTS)
-        own, other, distances = self._descriptors.near(
-            _upright_descriptors(keypoints), 2, MAX_DISTANCE
-        )
-        own, other = own[np.argsort(distances)], other[np.argsort(distances)]
-        crops = self._descriptors.owners[other]
-        is_mirrored = keypoints.mirrored[own] != self._mirrored[other]
-
-        x, y, diameter, _ = self._places[other].T
-        x = np.where(is_mirrored, self._sizes[crops, 0] - 1 - x, x)
-        scales = (keypoints.places[own, 2] / diameter)[:, None]
-        corners = keypoints.places[own, :2] + 0.5 - scales * (np.c_[x, y] + 0.5)
+        places, patches = find_blobs(small, PHOTO_KEYPOINTS)
+        own, other, _ = self._by_patch.near(_flat(patches), 2, MAX_DISTANCE)
+        crops = self._by_patch.owners[other]
+        scales = places[own, 2:] / self._places[other, 2:]
+        corners = places[own, :2] + 0.5 - scales * (self._places[other, :2] + 0.5)
         sizes = scales * self._sizes[crops]
         fits = (corners + sizes / 4 > 0) & (corners + sizes * 3 / 4 < small.shape[::-1])
-        kept = (fits & (sizes > MIN_SIDE)).all(axis=1)
-        boxes = np.c_[corners, sizes] * len(photo) / len(small)
-        return zip(crops[kept].tolist(), is_mirrored[kept], boxes[kept], strict=True)
+        kept = (fits & (sizes > MIN_SIDE)).all(axis=1) & (sizes.prod(axis=1) > MIN_AREA)
+        crops, boxes = crops[kept], np.c_[corners, sizes][kept]
+        likeness = (_layouts(small, boxes) * self._layouts[crops]).sum(axis=1)
+        best = np.argsort(-likeness)[: np.count_nonzero(likeness > MIN_LIKENESS)]
+        return zip(crops[best].tolist(), boxes[best] * len(photo) / len(small), strict=True)
 
 
-def _layouts(crop: Image) -> Array:
-    """(2, 64): a tiny picture of zero mean and unit norm, as it is and mirrored."""
-    tiny = resize(crop, (8, 8)).astype(np.float32)
-    tiny -= tiny.mean()
-    return np.reshape([tiny, tiny[:, ::-1]], (2, 64)) / max(float(np.linalg.norm(tiny)), 1)
+def _layouts(image: Image, boxes: Boxes) -> Array:
+    """(N, 64): each box as a picture of 8x8 cells, with zero mean and unit norm."""
+    edges = np.rint(boxes[:, :2, None] + boxes[:, 2:, None] * np.linspace(0, 1, 9)).astype(int)
+    sides = np.array(image.shape[::-1])[:, None]
+    starts = edges[..., :-1].clip(0, sides - 1)
+    ends = edges[..., 1:].clip(starts + 1, sides)
+    left, right = starts[:, 0, None], ends[:, 0, None]
+    top, bottom = starts[:, 1, :, None], ends[:, 1, :, None]
+    integral = cv2.integral(image, sdepth=cv2.CV_64F)
+    sums = integral[bottom, right] - integral[top, right]
+    sums -= integral[bottom, left] - integral[top, left]
+    cells = _flat(sums / ((bottom - top) * (right - left))).astype(np.float32)
+    cells -= cells.mean(axis=1, keepdims=True)
+    return cells / np.linalg.norm(cells, axis=1, keepdims=True).clip(1)
 
 
-def _upright_descriptors(keypoints: Keypoints) -> Array:
-    """With each keypoint's direction added, since crops are not turned."""
-    directions = np.radians(keypoints.places[:, 3])
-    across = np.where(keypoints.mirrored, -1, 1) * np.cos(directions)
-    return np.c_[keypoints.descriptors, 80 * across, 80 * np.sin(directions)].astype(np.int8)
+def _flat(squares: Array) -> Array:
+    return squares.reshape(len(squares), squares.shape[1] ** 2)
 
 
 def _lies_at(crop: Image, photo: Image, box: Array) -> bool:
