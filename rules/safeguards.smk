@@ -2,12 +2,14 @@
 
 import logging
 
-from _forking import fork_jobs
+from _forking import fork_jobs, stop_forking
 from hoglab.datasets.shrunk_photos import remove_shrunk_photos
 from hoglab.terminal.stages import stage_of
 from hoglab.workflow.config.checks import take
 from hoglab.workflow.reasons import Inputs
 from hoglab.workflow.safeguards import Run
+
+stop_forking()  # Through Snakemake's API, one Python can make several runs.
 
 # Heard only under `--logger hoglab`.
 tell_display = logging.getLogger("hoglab").info
@@ -40,12 +42,16 @@ def inputs_of_studies(run):
     }
 
 
+def has_study_pages():
+    return any((PLACES.results / name / "report.html").exists() for name in STUDIES)
+
+
 def refresh_front_page(run):
     """After a run that did not ask for the front page, which may now show old figures."""
     from hoglab.reporting.pages import write_front_page
 
     page, mark = (Path(fill_results(path)) for path in (FRONT_PAGE, FRONT_PAGE_COMPLETE))
-    if not run.made(page) and run.may_replace(page):
+    if not run.made(page) and run.may_replace(page) and (page.exists() or has_study_pages()):
         cards = map(fill_results, each(CARD, study=STUDIES)({}))
         with run.writing(page):
             write_front_page(page, HEADINGS, cards)
@@ -77,7 +83,9 @@ def after_success(log=None):
         if run.made(folder / "report.html"):
             inputs.save(folder)
     refresh_front_page(run)
-    logger.info(f"The report is at {Path(fill_results(FRONT_PAGE)).resolve()}")
+    page = Path(fill_results(FRONT_PAGE))
+    if has_study_pages() and (run.made(page) or run.may_replace(page)):
+        logger.info(f"The report is at {page.resolve()}")
 
 
 def after_failure(log=None):

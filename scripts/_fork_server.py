@@ -8,6 +8,7 @@ import atexit
 import gc
 import os
 import runpy
+import signal
 import socket
 import sys
 import tempfile
@@ -69,6 +70,9 @@ def run_job(line: Connection, pools: Any) -> None:
     """As `python script` would, in this environment and on this many threads."""
     import numpy as np
 
+    # Snakemake learns of a killed job when the line breaks, so no child of the job may hold it.
+    os.set_inheritable(line.fileno(), False)
+    os.register_at_fork(after_in_child=line.close)
     line.send(os.getpid())
     script, environment, threads = line.recv()
     os.environ.update(environment)
@@ -91,9 +95,10 @@ def run_job(line: Connection, pools: Any) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        thread_pools = preload()
-        job = fork_for_each_job(socket.socket(fileno=int(sys.argv[1])))
-    except KeyboardInterrupt:
-        sys.exit(1)
+    # Ctrl-C must end the server at once. As an exception, it can be swallowed by an import.
+    if (on_interrupt := signal.getsignal(signal.SIGINT)) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    thread_pools = preload()
+    job = fork_for_each_job(socket.socket(fileno=int(sys.argv[1])))
+    signal.signal(signal.SIGINT, on_interrupt)
     run_job(job, thread_pools)

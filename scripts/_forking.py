@@ -22,20 +22,32 @@ FEWEST_JOBS = 8
 THREAD_VARIABLES = [f"{pool}_NUM_THREADS" for pool in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")]
 FOLDER_VARIABLES = ["TMPDIR", "TMP", "TEMPDIR", "TEMP"]
 
+_in_new_python = PythonScript.execute_script
+_server: "ForkServer | None" = None
+
 
 def fork_jobs(count: int) -> None:
     """Call before this many jobs run, here and in this Python. Only on Linux is forking safe."""
-    if sys.platform != "linux" or count < FEWEST_JOBS or os.getenv("HOGLAB_NO_FORK"):
-        return
-    server, in_new_python = ForkServer(), PythonScript.execute_script
+    global _server
+    if sys.platform == "linux" and count >= FEWEST_JOBS and not os.getenv("HOGLAB_NO_FORK"):
+        _server = _server or ForkServer()  # A workflow may have hoglab as several modules.
+        PythonScript.execute_script = _execute_script
 
-    def execute_script(script: Any, file: str, edit: bool = False) -> None:
-        if Path(str(script.basedir)) == SCRIPTS.parent / "rules":
-            server.run(script, file)
-        else:  # A rule of a workflow that has hoglab as a module.
-            in_new_python(script, file, edit)
 
-    PythonScript.execute_script = execute_script
+@atexit.register
+def stop_forking() -> None:
+    """A server has the folder and the modules of one run, so it must not serve the next."""
+    global _server
+    if _server:
+        _server.stop()
+    _server = None
+
+
+def _execute_script(script: Any, file: str, edit: bool = False) -> None:
+    if _server and Path(str(script.basedir)) == SCRIPTS.parent / "rules":
+        _server.run(script, file)
+    else:  # Such as a rule of a workflow that has hoglab as a module.
+        _in_new_python(script, file, edit)
 
 
 class ForkServer:
@@ -47,7 +59,6 @@ class ForkServer:
                 env=os.environ | dict.fromkeys(THREAD_VARIABLES, "1"),
                 pass_fds=[theirs.fileno()],
             )
-        atexit.register(self.stop)
 
     def stop(self) -> None:
         self.requests.close()
@@ -55,7 +66,7 @@ class ForkServer:
 
     def run(self, script: Any, file: str) -> None:
         """With the variables that Snakemake gives any job, and measured for its benchmark."""
-        environment = dict.fromkeys(THREAD_VARIABLES, str(script.threads))
+        environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(script.threads))
         environment |= dict.fromkeys(FOLDER_VARIABLES, script.resources.tmpdir)
         line, theirs = Pipe()
         # The line breaks if the job is killed.

@@ -7,12 +7,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest.mock import Mock, call
 
 import psutil
 import pytest
 import yaml
 from snakemake.benchmark import BenchmarkRecord
+from snakemake.script import PythonScript
 
+import _forking
 from _forking import ForkServer
 from small_studies import write_stripes
 
@@ -43,6 +46,7 @@ class Waits(Feature):
 @pytest.fixture(scope="module")
 def server():
     yield (server := ForkServer())
+    assert psutil.Process(server.process.pid).num_threads() == 1  # Or forking would be unsafe.
     server.stop()
     assert server.process.returncode == 0
 
@@ -77,6 +81,33 @@ def test_a_job_that_fails_or_is_killed_takes_no_other_with_it(run_job, tmp_path,
         with gate.open("w"), pytest.raises(subprocess.CalledProcessError):
             run_job(code)
         assert other.result().max_rss > 0
+
+
+def test_a_killed_job_fails_at_once_though_its_workers_live_on(run_job, tmp_path):
+    os.mkfifo(gate := tmp_path / "gate")
+    code = f"import os\nif not os.fork(): open({str(gate)!r}).read()\nos.kill(os.getpid(), 9)"
+    with pytest.raises(subprocess.CalledProcessError):
+        run_job(code)
+    gate.write_text("")
+
+
+def test_a_job_sees_variables_that_were_set_after_the_server_started(run_job, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
+    run_job("import os; assert os.environ['CUDA_VISIBLE_DEVICES'] == '3'")
+
+
+def test_a_run_has_one_server_which_does_not_serve_the_next(monkeypatch):
+    monkeypatch.setattr(_forking, "ForkServer", start := Mock())
+    monkeypatch.setattr(_forking, "_in_new_python", in_new_python := Mock())
+    monkeypatch.setattr(PythonScript, "execute_script", None)
+    job = SimpleNamespace(basedir=_forking.SCRIPTS.parent / "rules")
+    for _ in range(2):
+        _forking.fork_jobs(100)
+    PythonScript.execute_script(job, "first.py")
+    _forking.stop_forking()
+    PythonScript.execute_script(job, "second.py")
+    assert start.mock_calls == [call(), call().run(job, "first.py"), call().stop()]
+    in_new_python.assert_called_once_with(job, "second.py", False)
 
 
 def test_ctrl_c_ends_the_jobs_and_their_server(tmp_path):

@@ -253,7 +253,10 @@ def test_through_the_workflow(tmp_path, run_workflow):
     assert not Path("results/d").exists()
 
     Path("results/report.html").unlink()
-    run_workflow(tmp_path, [study | {"classifiers": ["knn"]}])
+    done = run_workflow(tmp_path, [study | {"classifiers": ["knn"]}], "--until", "load_samples")
+    assert "The report is at" not in done.stdout and not Path("results/report.html").exists()
+    done = run_workflow(tmp_path, [study | {"classifiers": ["knn"]}])
+    assert "The report is at" in done.stdout
     assert "tiny/knn" in Path("results/report.html").read_text()
     write("results/d/models/tiny/mine.npz")
     run_workflow(tmp_path, [study | {"classifiers": ["bayes"]}], "d")
