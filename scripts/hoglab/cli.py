@@ -253,7 +253,7 @@ def export(model: str, out: Path) -> None:
 
 def _load(model: str, command: str, threads: int | None) -> Any:
     """The model, checked to suit the command, with the threads set for using it."""
-    from hoglab.parallel import set_threads, single_threaded_blas, thread_count
+    from hoglab.parallel import send_progress_to, set_threads, single_threaded_blas, thread_count
 
     gc.set_threshold(50_000)  # Importing and compiling make many objects, and little garbage.
     loaded = hoglab.load(model)
@@ -262,5 +262,7 @@ def _load(model: str, command: str, threads: int | None) -> Any:
         raise InputError(f"{model} cannot {command}. Give the model.npz of a {command} study.")
     set_threads(threads or thread_count())
     click.get_current_context().with_resource(single_threaded_blas())
+    if sys.stdout.isatty():  # A bar would run into the rows.
+        send_progress_to(lambda text: None)
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     return loaded

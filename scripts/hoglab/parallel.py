@@ -74,14 +74,20 @@ def _native_pools() -> Any:
     return ThreadpoolController()
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
-    """Show a bar on standard error, once the work has taken a few seconds."""
+def progress(
+    items: Iterable[Item], label: str, total: int | None = None, first: int = 0
+) -> Iterable[Item]:
+    """Show a bar on standard error, once the work has taken a few seconds.
+
+    Work that is resumed counts on from `first`.
+    """
     if _listener:
-        return _counted(items, _Loop(label, total or length_hint(items)), _listener)
+        return _counted(items, _Loop(label, total or length_hint(items), first), _listener)
     from tqdm import tqdm
 
     interval = 0.5 if sys.stderr.isatty() else 15
-    return tqdm(items, label, total, leave=False, delay=3, mininterval=interval, maxinterval=30)
+    pace = {"delay": 3, "mininterval": interval, "maxinterval": 30}
+    return tqdm(items, label, total, leave=False, initial=first, **pace)
 
 
 def send_progress_to(listener: Callable[[str], object]) -> None:
@@ -94,13 +100,14 @@ def send_progress_to(listener: Callable[[str], object]) -> None:
 class _Loop:
     label: str
     total: int
+    first: int
     done: int = 0
     start: float = field(default_factory=time.monotonic)
 
     def __str__(self) -> str:
         text = f"{self.label} {self.done + 1:,}" + (f" of {self.total:,}" if self.total else "")
-        spent = time.monotonic() - self.start
-        left = spent * (self.total - self.done) / self.done if self.done and spent > 5 else 0
+        spent, timed = time.monotonic() - self.start, self.done - self.first
+        left = spent * (self.total - self.done) / timed if timed and spent > 5 else 0
         return f"{text} ({left / 60:.0f} min left)" if left > 45 else text
 
 
@@ -110,7 +117,8 @@ def _counted(
     global _last_told
     _loops.append(loop)
     try:
-        for loop.done, item in enumerate(items):
+        for done, item in enumerate(items, loop.first):
+            loop.done = done
             if time.monotonic() > _last_told + 0.5:
                 _last_told = time.monotonic()
                 listener(", ".join([str(each) for each in _loops if each.total != 1][:3]))

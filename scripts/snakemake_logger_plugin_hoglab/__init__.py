@@ -42,7 +42,7 @@ class LogHandler(LogHandlerBase):
             case None if record.name == "hoglab" or record.levelno == logging.WARNING:
                 display.say(record.getMessage())
             case None if record.getMessage().startswith("Terminating processes"):
-                display.errors.append("Stopped. Run the same command to go on from here.")
+                display.was_stopped = True
 
     def close(self) -> None:
         if self in logging.getLogger("hoglab").handlers:  # Python closes it again at exit.

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from snakemake.exceptions import LockException
 
 from hoglab import parallel
 from hoglab.terminal import job_notes, launch
@@ -144,6 +145,14 @@ def test_nested_loops_say_where_they_are(monkeypatch):
     assert told[-1] == "round 2 of 2, mining 2 of 2"
 
 
+def test_resumed_work_counts_on(monkeypatch):
+    told = []
+    monkeypatch.setattr(parallel, "_listener", told.append)
+    monkeypatch.setattr(parallel, "_last_told", 0.0)
+    list(parallel.progress(range(6, 40), "step", 40, first=6))
+    assert told[0] == "step 7 of 40"
+
+
 @pytest.fixture
 def display(monkeypatch):
     monkeypatch.setenv(job_notes.DISPLAY_IS_ON, "")  # So that it is undone afterwards.
@@ -171,6 +180,30 @@ def test_jobs_that_fail_alike_give_their_cause_once(display, capsys):
         "Error in x: y/f0: a: no room\nLog: 0.log",
         "Error in x: y/f2: b: no room\nLog: 2.log",
     ]
+
+
+def test_a_job_is_named_by_its_rule_until_it_says_more(display):
+    log = Path("logs/train_network-channels-0.log")
+    log.parent.mkdir()
+    job_notes.progress_file(log).write_text("left by a run that was killed")
+    display.started(1, {"study": "s", "scorer": "channels", "index": "0"}, str(log))
+    assert display._activity() == "s/channels: train network"
+    job_notes.progress_file(log).write_text("round 2 of 6")
+    assert display._activity() == "s/channels: round 2 of 6"
+
+
+def test_a_stopped_run_blames_no_job(display, capsys):
+    display.started(1, {"study": "s"}, "1.log")
+    display.was_stopped = True
+    display.failed(1)
+    display.close()
+    assert capsys.readouterr().err == "\nStopped. Run the same command to go on from here.\n"
+
+
+def test_a_lock_that_a_killed_run_left_is_explained(display, capsys):
+    display.errors.append(f"LockException:\n{LockException()}")
+    display.close()
+    assert capsys.readouterr().err.startswith("\nError: another run is using this folder")
 
 
 def test_a_kernel_runs_where_nothing_can_be_cached():

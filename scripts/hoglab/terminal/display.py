@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from hoglab.terminal import job_notes
 from hoglab.terminal.failures import Failure, explain
-from hoglab.terminal.stages import STAGES
+from hoglab.terminal.stages import STAGES, rule_of
 from hoglab.terminal.summary import summary_lines
 
 BAR = "{desc:<11}{bar:12} {n:>3}/{total:<3} {unit}"
@@ -33,7 +33,8 @@ class RunningJob:
     log: Path
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, [self.title, job_notes.read_progress(self.log)]))
+        activity = job_notes.read_progress(self.log) or rule_of(self.log).replace("_", " ")
+        return ": ".join(filter(None, [self.title, activity]))
 
 
 class Display:
@@ -45,6 +46,8 @@ class Display:
         self.studies: list[str] = []
         self.errors: list[str] = []
         """As Snakemake words them."""
+        self.was_stopped = False
+        """By the user, which makes the running jobs fail."""
         self._stage_of: dict[int, str] = {}
         self._totals: Counter[str] = Counter()
         self._done: Counter[str] = Counter()
@@ -73,6 +76,7 @@ class Display:
             for key, value in wildcards.items()
             if key == "study" or not _MEANS_NOTHING.fullmatch(value)
         ]
+        job_notes.progress_file(Path(log)).unlink(missing_ok=True)  # A killed run leaves it.
         self._running[job] = RunningJob("/".join(names), Path(log))
 
     def finished(self, job: int) -> None:
@@ -99,13 +103,15 @@ class Display:
             self._refresher.join()
         for bar in reversed(self._bars.values()):  # Only the top one returns the cursor.
             bar.close()
-        has_failed = self.errors or self._failures
+        has_failed = self.errors or self._failures or self.was_stopped
         if not has_failed:  # The other jobs turned out to be up to date.
             self._totals = self._done
         for stage in self._unreported:
             if self._done[stage]:
                 self._report(stage)
-        if has_failed:
+        if self.was_stopped:
+            self.say("\nStopped. Run the same command to go on from here.")
+        elif has_failed:
             self.say(f"\n{explain(self._failures.values(), self.errors)}")
         elif self.results:
             seconds = time.monotonic() - self._start

@@ -1,5 +1,6 @@
 """The stages that a run's jobs are shown under."""
 
+import re
 from pathlib import PurePath
 
 STAGES = {
@@ -16,7 +17,11 @@ STAGES = {
 """In order, with how their rules' names begin. Any other rule evaluates."""
 
 
+def rule_of(log: str | PurePath) -> str:
+    """A job's log is named after its rule."""
+    return re.split(r"\W", PurePath(log).as_posix().rpartition("logs/")[2])[0]
+
+
 def stage_of(log: str) -> str:
-    """Of the job with this log, which is named after its rule."""
-    rule = PurePath(log).as_posix().rpartition("logs/")[2]
+    rule = rule_of(log)
     return next((stage for stage, verbs in STAGES.items() if rule.startswith(verbs)), "Evaluation")

@@ -55,7 +55,8 @@ class Trainer:
             self.steps * (point + 1) // CURVE_POINTS for point in range(CURVE_POINTS)
         }
         with _workers() as pool:
-            for step in progress(range(len(self.losses), self.steps), "step"):
+            first = len(self.losses)
+            for step in progress(range(first, self.steps), "step", self.steps, first):
                 parts = pool.map(partial(self._gradients, step), range(len(PARTS)))
                 gradients, totals = zip(*parts, strict=True)
                 summed = [sum(each[1:], each[0]) for each in zip(*gradients, strict=True)]
