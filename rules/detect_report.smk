@@ -89,6 +89,7 @@ rule draw_photos:
             "draw_photos",
             "data_notes",
             train_name=lambda w: study(w).train and study(w).train.name,
+            has_windows=lambda w: plan(w).has_windows(),
         ),
     script:
         "../scripts/draw_photos.py"

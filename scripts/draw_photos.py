@@ -24,6 +24,7 @@ write_table(DataFrame(rows, columns=["image", "split", "group"]), output.table)
 
 section = Section("Photos", output.figures)
 training = {job["train_name"]: load_training(files.train)} if job["train_name"] else {}
-show_photos(section, training, load_sets(files.validation, files.test), output.table)
+sets = load_sets(files.validation, files.test)
+show_photos(section, training, sets, output.table, job["has_windows"])
 show_checks(section, audit, output.left_out)
 section.save()

@@ -16,10 +16,11 @@ from hoglab.evaluation.comparison import Comparison
 from hoglab.evaluation.costs import write_costs
 from hoglab.evaluation.previous_run import Answers
 from hoglab.inference.classifying import read_predictions
+from hoglab.inference.onnx_export import can_export
 from hoglab.model_file import load
 from hoglab.reporting.classify import comparison as side_by_side
 from hoglab.reporting.classify import curves, mistakes, model
-from hoglab.reporting.opening import write_summary
+from hoglab.reporting.opening import show_export, write_summary
 from hoglab.reporting.pages import read_sections, write_study_page
 from hoglab.reporting.section import Section
 from hoglab.reporting.sweeps import SWEEP_COLUMNS, level_lines, read_sweeps, show_sweeps
@@ -37,7 +38,8 @@ sections = [Section(title, output.figures) for title in titles]
 opening, compared, classifiers, swept, thresholds, errors, unlabelled = sections
 viewer, last_answers = Viewer(output.viewer), Path(output.page).parent / LAST_ANSWERS
 paths = dict(zip(job["models"], files.models or [files.model], strict=True))
-first = load(files.model).models()[0]
+delivered = load(files.model)
+first = delivered.models()[0]
 best, results, answers = job["models"][0], [], None
 sweeps = pd.DataFrame(columns=SWEEP_COLUMNS)
 
@@ -84,6 +86,8 @@ if files.tested:
     if trained:
         review.show_suspects(trained[0], tables["mislabelled"])
 model.show_model(opening, best, files.model, costs[best], results)
+if can_export(delivered):
+    show_export(opening, files.model)
 
 contents = [section.content() for section in sections]
 stages = read_sections(files.early_sections) + contents[2:] + read_sections(files.late_sections)

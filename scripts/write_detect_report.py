@@ -13,12 +13,13 @@ from hoglab.evaluation.costs import TIMED_IMAGES, write_costs
 from hoglab.evaluation.matching import Protocol
 from hoglab.evaluation.previous_run import Answers
 from hoglab.evaluation.scans import Choice
+from hoglab.inference.onnx_export import can_export
 from hoglab.model_file import load
 from hoglab.reporting.detect import curves, mistakes, model
 from hoglab.reporting.detect.comparison import show_comparison
 from hoglab.reporting.detect.scorers import show_scorers, show_tuning
 from hoglab.reporting.detect.study import Study
-from hoglab.reporting.opening import write_summary
+from hoglab.reporting.opening import show_export, write_summary
 from hoglab.reporting.pages import read_sections, write_study_page
 from hoglab.reporting.section import Section
 from hoglab.reporting.sheets import spread
@@ -76,6 +77,8 @@ for name, summary in zip(job["applied"], files.applied, strict=True):
     show_footage(unlabelled, name, json.loads(Path(summary).read_text()), is_lead=not results)
 best = choice.best
 model.show_model(opening, best, detectors[best], files.model, costs[best], results, images)
+if can_export(detectors[best]):
+    show_export(opening, files.model)
 
 contents = [section.content() for section in sections]
 write_study_page(output, job["heading"], contents[:2], read_sections(files.sections) + contents[2:])

@@ -69,6 +69,11 @@ def test_the_report_has_learning_curves_and_no_checkpoint_is_left(folder):
     assert not list(results.rglob("*.pt"))
 
 
+def test_the_page_offers_the_export_and_speaks_of_no_window(folder):
+    page = (folder / "results/arrows/report.html").read_text("utf-8")
+    assert "hoglab export results/arrows/model.npz" in page and "Out of reach" not in page
+
+
 def test_the_exported_file_agrees_with_the_model(folder):
     model, out = folder / "results/arrows/model.npz", folder / "arrows.onnx"
     assert CliRunner().invoke(main, ["export", str(model), str(out)]).exit_code == 0

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import fields
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hoglab.component import find_class, setting_types
+from hoglab.component import find_class
 from hoglab.datasets.folds import TEST, Folds
 from hoglab.evaluation.comparison import Comparison
 from hoglab.evaluation.costs import Cost
@@ -71,7 +72,9 @@ def test_a_rival_that_wins_the_test_is_said_to_and_so_is_the_size_of_validation(
 
 
 def test_a_sweep_that_changed_nothing_adds_no_model(upset):
-    twin, other = upset.outcomes["a/svm"], upset.outcomes["b/svm"]
+    rival = upset.outcomes["b/svm"]
+    twin = Outcome(rival.decisions, upset.outcomes["a/svm"].notes)  # Solvers differ a little.
+    other = Outcome(rival.decisions, {"classifier": {"kind": "svm", "C": 20.0}})
     upset.outcomes |= {"a/svm.tuned": twin, "c/svm.tuned": other}
     assert distinct_models(upset) == ["a/svm", "c/svm", "b/svm", "c/svm.tuned"]
 
@@ -83,10 +86,11 @@ def test_of_a_sweep_s_equal_values_the_chosen_one_is_marked(section):
     assert section.blocks[1]["rows"][0]["Best on validation"] == "10 (25.0%)"
 
 
-def test_the_words_for_a_kind_name_only_settings_that_it_has():
+def test_the_words_for_a_kind_name_only_fields_that_it_has():
     for family, kinds in vocabulary()["kinds"].items():
         for kind, words in kinds.items():
-            assert set(re.findall("{(.*?)}", words)) <= set(setting_types(find_class(family, kind)))
+            names = {field.name for field in fields(find_class(family, kind))}
+            assert set(re.findall(r"{(\w+)", words)) <= names
 
 
 def test_no_rate_is_given_that_the_negatives_cannot_show(section, upset):

@@ -39,4 +39,4 @@ def write_costs(costs: Mapping[str, Cost], path: str | Path) -> None:
     from pandas import DataFrame
 
     rows = [(model, *cost) for model, cost in costs.items()]
-    write_table(DataFrame(rows, columns=["model", "cpu_seconds_an_image", "bytes"]).round(6), path)
+    write_table(DataFrame(rows, columns=["model", "cpu_seconds_per_image", "bytes"]).round(6), path)

@@ -40,18 +40,19 @@ def _what_was_checked(audit: Audit) -> str:
     patches = sum(item.is_patch for item in images)
     if not audit.near_duplicates or not images:
         return "Samples were checked for identical copies only."
-    sought = ["copies that are identical, re-encoded, resized, mirrored or brightened"]
-    if patches < len(images):
-        sought += ["slightly turned or cropped copies", "files with one Roboflow name"]
-    sentences = [f"The images were searched for {'; for '.join(sought)}; and for frames of a clip."]
+    edits = ["re-encoded", "resized", "mirrored", "brightened"]
+    edits += ["turned", "cropped"] if patches < len(images) else []
+    sentences = [
+        "To keep the test fair, the images were searched for frames of one video, and for copies, "
+        f"including {listed(edits)} ones."
+    ]
     if patches:
         sentences.append(f"In the {patches:,} under 48 px, turned or cropped copies may be missed.")
     if any(item.is_crop for item in images):
         sentences.append("Training crops with enough detail were traced to their photos.")
     sentences.append(
-        "What was found forms a group. The study's own splits keep a group together, but cut a "
-        "long clip with a gap. A validation or test set that you give loses its copies of "
-        "earlier sets."
+        "Such images form a group, which hoglab keeps in one set; only a long video is cut, with "
+        "a gap. If you gave the sets yourself, a copy is left out of the later one."
     )
     return " ".join(sentences)
 

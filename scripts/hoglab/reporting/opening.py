@@ -98,7 +98,7 @@ def show_use(
     """A model of vectors has no `task` on the command line. `image` is the size that was timed."""
     facts, path = {"Size": file_size(cost.size)}, Path(path).as_posix()
     if cost.seconds is not None:
-        facts = {f"Time an image{image}, one CPU thread": milliseconds(cost.seconds)} | facts
+        facts = {f"Time per image{image}, one CPU thread": milliseconds(cost.seconds)} | facts
     section.facts("To run it", facts)
     if task:
         imports = [word for file in _own_files(model) for word in ("--import", file)]
@@ -108,6 +108,11 @@ def show_use(
     else:
         section.command(f"import hoglab\nlabels = hoglab.load({path!r}).predict(my_vectors)")
     section.links({"The model's file": path})
+
+
+def show_export(section: Section, path: str) -> None:
+    section.text("To run it in a program without hoglab, export it as one ONNX file:")
+    section.command(shlex.join(["hoglab", "export", Path(path).as_posix(), "model.onnx"]))
 
 
 def describe_choice(chosen: str, models: int, metric_name: str, basis: str) -> str:
@@ -125,7 +130,7 @@ def model_cell(model: str, chosen: str, models: Sequence[str]) -> str:
 
 
 def cost_cells(cost: Cost) -> dict[str, str]:
-    return {"Time an image": milliseconds(cost.seconds), "Size": file_size(cost.size)}
+    return {"Time per image": milliseconds(cost.seconds), "Size": file_size(cost.size)}
 
 
 def show_trade_off(
@@ -142,7 +147,7 @@ def show_trade_off(
     if len(times) < 2:
         return
     scale, unit = on_an_axis(metric)
-    axes = new_chart("Time an image (ms)", capitalised(y_label) + unit)
+    axes = new_chart("Time per image (ms)", capitalised(y_label) + unit)
     for number, (name, time) in enumerate(times.items()):
         marker, size = ("*", 15) if name == chosen else ("osD^vP"[number % 6], 6)
         style = {"color": COLOURS[number % len(COLOURS)], "markersize": size, "clip_on": False}
@@ -150,7 +155,8 @@ def show_trade_off(
         axes.plot(time, scale * figures[name], marker, label=label, **style)
     log_x(axes)
     low, high = axes.set_xlim(min(times.values()) / 2, max(times.values()) * 2)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    ticks = (1, 2, 3, 5, 7) if high < 15 * low else (1, 2, 5) if high < 300 * low else (1,)
+    axes.xaxis.set_major_locator(LogLocator(subs=ticks))
     axes.margins(y=0.15)
     caption = f"Each model's result against its time; the star is the chosen one. {TIMING}"
     if len(times) < len(figures):

@@ -47,6 +47,10 @@ class DetectPlan(Plan):
         """Whether it is `channels` itself. A user's subclass may have its own `train`."""
         return type(self.scorer(name)) is BoostedChannels
 
+    def has_windows(self) -> bool:
+        """Whether it trains a sliding window."""
+        return any(isinstance(one, WindowScorer | BoostedChannels) for one in self.to_fit())
+
     def varied(self) -> list[dict[str, str]]:
         """A row for each setting that `vary` gives a model."""
         return [

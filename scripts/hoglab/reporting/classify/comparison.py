@@ -52,13 +52,16 @@ def show_comparison(
 
 def distinct_models(comparison: Comparison) -> list[str]:
     """Without those that a sweep left as they were, which would only repeat their twins."""
-    answers = {model: outcome.decisions["test"] for model, outcome in comparison.outcomes.items()}
+    recipes = {
+        model: (outcome.notes.get("feature"), outcome.notes.get("classifier"))
+        for model, outcome in comparison.outcomes.items()
+    }
 
     def is_twin(model: str) -> bool:
         configured = model.removesuffix(".tuned")
-        return configured != model and np.allclose(answers[model], answers[configured], atol=1e-3)
+        return configured != model and recipes[model] == recipes[configured]
 
-    return [model for model in answers if model == comparison.best() or not is_twin(model)]
+    return [model for model in recipes if model == comparison.best() or not is_twin(model)]
 
 
 def show_errors(section: Section, comparison: Comparison, table: str) -> None:

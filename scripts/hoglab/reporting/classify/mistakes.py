@@ -124,5 +124,5 @@ class Review:
         photo = read_image(source, samples.pixel_range) if is_file else image
         marks, crop = ([Mark("crop", window)], image) if window.any() else ([], None)
         link = self.viewer.add(source, f"{set_name}: {words}", photo, marks, crop)
-        label = f"{words}\n{shortened(Path(source).name, 18)}"
+        label = f"{words}\n{shortened(Path(source).name, 14)}"
         return Tile(limit_size(image, 2 * SIDE), label, link=link)

@@ -42,7 +42,7 @@ def show_thresholds(section: Section, study: Study) -> None:
             row |= _cells(curve, curve.point_at(bar), study.title(split))
     if choice.validation:
         aim = (
-            f"{choice.false_alarms:g} false alarms an image"
+            f"{choice.false_alarms:g} false alarms per image"
             if choice.false_alarms
             else "the best F1"
         )
@@ -78,7 +78,10 @@ def show_curves(section: Section, study: Study, split: str) -> None:
     elif len(shown) < len(own):
         subject += f" for the {len(shown)} commonest classes"
     whose = f" of {best}, the bold line" if len(study.models) > 1 else ""
-    caption = f"{study.title(split)}: {subject}. A ring marks the default threshold{whose}."
+    caption = (
+        f"{study.title(split)}: {subject}. A ring marks the default threshold{whose}. It may lie "
+        "under its curve, since dips in precision are filled in, as they are for AP."
+    )
     section.charts(f"curves-{split}", charts, caption, study.tables["curves"])
 
 
@@ -87,7 +90,7 @@ def _cells(curve: Curve, point: int, title: str) -> dict[str, str]:
     return {
         f"Precision on {title}": percent(curve.precision[point]) if claims else "n/a",
         f"Recall on {title}": percent(curve.recall[point]),
-        f"False alarms an image on {title}": f"{curve.false_alarm_rate[point]:.2f}",
+        f"False alarms per image on {title}": f"{curve.false_alarm_rate[point]:.2f}",
     }
 
 
@@ -103,7 +106,7 @@ def _false_alarm_charts(
     curves: pd.DataFrame, best: str, default: pd.Series, photos: int
 ) -> list[Axes]:
     """`default` has the chosen model's `recall` and `false_alarms` at its threshold."""
-    misses = new_chart("False alarms an image", "Miss rate at a threshold", ylim=(0, 1))
+    misses = new_chart("False alarms per image", "Miss rate at a threshold", ylim=(0, 1))
     counts = new_chart("False alarms in all", "Recall", ylim=(0, 1.02))
     for model, curve in curves.groupby("model", sort=False):
         style = {"linewidth": line_width(model, best), "drawstyle": "steps-post", "label": model}

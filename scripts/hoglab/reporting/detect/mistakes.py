@@ -23,6 +23,8 @@ from hoglab.reporting.wording import counted, shortened
 
 MAX_SAVED = 60
 MAX_SHOWN, SHOWN_SIDE = 6, 330
+MAX_NAMED_BOXES = 8
+"""In a small photo, more names would hide the objects."""
 MAX_CLOSE_UPS, CLOSE_UP_SIDE = 12, 160
 CONTEXT = 1.8
 """A close-up is this many times its box's longer side."""
@@ -85,7 +87,9 @@ class Review:
                 )
                 write_image(frames / f"{index:04}-{photo.path.stem[:100]}.jpg", drawn)
             if index in shown:
-                drawn = draw_outcomes(image, **outcomes, longest_side=SHOWN_SIDE)
+                is_crowded = sum(map(len, outcomes.values())) > MAX_NAMED_BOXES
+                names = [] if is_crowded else self.names
+                drawn = draw_outcomes(image, **outcomes, longest_side=SHOWN_SIDE, classes=names)
                 tiles[index] = Tile(drawn, shortened(photo.path.name, 44), link=link)
 
         title, table = self.study.title(self.split), self.study.tables["mistakes"]

@@ -63,7 +63,7 @@ def result_of(study: Study, split: str, change: Change | None) -> Result:
         for key in (metric, "precision", "recall", "false_alarms_per_image")
     )
     precision = precision if recall or rate else math.nan  # It claims nothing.
-    details = {"False alarms an image": f"{rate:.2f}"}
+    details = {"False alarms per image": f"{rate:.2f}"}
     title, name = study.title(split), study.metric_names[metric]
     figures = metric, name, value, precision, recall
     return Result(title, extent, *figures, details, change, is_test=split in study.tests)

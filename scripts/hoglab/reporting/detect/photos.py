@@ -23,13 +23,18 @@ NOTABLE_SHARE = 0.05
 Parts = dict[str, list[Photo]]
 
 
-def show_photos(section: Section, training: dict[str, TrainingSet], sets: Sets, table: str) -> None:
-    """`training` holds the training set under its name, if there is one."""
+def show_photos(
+    section: Section, training: dict[str, TrainingSet], sets: Sets, table: str, has_windows: bool
+) -> None:
+    """`training` holds the training set under its name, if there is one.
+
+    Shapes and minimum sizes are shown only if some scorer `has_windows`, and so keeps to them.
+    """
     parts = {name: one.photos for name, one in training.items()} | {
         name + " (generated)" * (one.format == GENERATED): one.photos for name, one in sets.items()
     }
     classes = next(iter(sets.values())).classes
-    shapes = [shape for one in training.values() for shape in one.shapes]
+    shapes = [shape for one in training.values() for shape in one.shapes if has_windows]
     crops = {name: one.crops for name, one in training.items() if one.crops}
     if any(one.format == GENERATED for one in sets.values()):
         section.text(
@@ -89,8 +94,8 @@ def _show_classes(
             row["Minimum height (px)"] = ", ".join(f"{shape.min_size:g}" for shape in own)
             row["Out of reach"] = percent(missed[label] / total[label]) if total[label] else "n/a"
         caption += (
-            " Scans look for each of its shapes from a minimum height upwards. Out of reach is the "
-            "share of validation and test boxes that are too small for that."
+            " A sliding window looks for each shape from a minimum height upwards. Out of reach is "
+            "the share of validation and test boxes that are too small for that."
         )
         share = missed.total() / total.total()
     evidence = section.table(rows, caption)

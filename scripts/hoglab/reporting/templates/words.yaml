@@ -1,5 +1,5 @@
 # Each kind of component in plain words, for the sentence that says what a model is.
-# A name in braces is one of its settings.
+# A name in braces is one of its fields.
 kinds:
   features:
     antifaces: the responses of Antiface detectors, which are near zero on the object
@@ -11,7 +11,7 @@ kinds:
     lrf: local receptive fields (filters that a small network learned)
     patches: Fisher vectors of small pixel patches
     precomputed: your precomputed vectors
-    pretrained: the embedding of the pretrained network {model}
+    pretrained: the embedding of the pretrained network {model} (licence {origin_.licence})
     tiny: a tiny grey thumbnail
     words: a bag of visual words (counts of local edge patterns)
   classifiers:
@@ -32,11 +32,13 @@ kinds:
 
 # A page explains each of these where it first appears.
 terms:
-  Precision: The share of a model's claims that are right.
+  Precision: The share of a model's positive answers that are right.
   Recall: The share of the true cases that a model finds.
   F1: The harmonic mean of precision and recall. 1 is perfect.
-  Score: How sure a model is. One that was trained here gives log-odds, so 0 is 50% and 2.2 is 90%.
-  Threshold: The lowest score that a model acts on. Lowering it finds more, and errs more.
+  Score: >-
+    How sure a model is, as log-odds: 0 is 50% and 2.2 is 90%. Models from hoglab 0.1 have a scale
+    of their own.
+  Threshold: The lowest score that a model acts on. A lower one finds more, but less surely.
   Validation: >-
     Scoring a model on samples that it did not learn from, in order to choose among models and
     settings. Test samples are kept out of every choice.
@@ -50,7 +52,7 @@ terms:
   IoU: Intersection over union, the area that two boxes share over the area that they cover.
   Log-average miss rate: >-
     The geometric mean of the share of objects missed, over nine thresholds that give 0.01 to 1
-    false alarms an image. It sums up a curve, and is not what the default threshold misses.
+    false alarms per image. It sums up a curve, and is not what the default threshold misses.
   Error: The share of samples that get a wrong label.
   Mean class accuracy: The mean of the classes' recalls, so a rare class counts like a common one.
   AUC: The area under the ROC curve, or the chance that a positive sample outscores a negative one.
@@ -76,6 +78,7 @@ terms:
     right. With few samples, most of it is noise.
   Embedding: The vector in which a network sums up an image. Images that are alike get alike vectors.
   Backbone: The part of a network that was trained beforehand, on other images, to describe them.
+  Stride: The distance, in pixels, between the places where a network looks for an object.
   Cascade: A row of ever stricter tests, which turns most windows down after the first few.
   Loss: How wrong a network is on its training images. Training makes it fall.
   Pyramid: Copies of a photo at ever smaller sizes, so that one window finds objects of every size.
