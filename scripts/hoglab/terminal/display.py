@@ -137,7 +137,7 @@ class Display:
         return "; ".join(jobs[:MAX_NAMED_JOBS] + ([f"and {more} more"] if more > 0 else []))
 
     def _refresh(self) -> None:
-        reminder = interval = FIRST_REMINDER_SECONDS
+        reminder = interval = float(FIRST_REMINDER_SECONDS)
         while not self._closed.wait(REFRESH_SECONDS):
             for stage, bar in self._bars.items():
                 bar.n, bar.unit = self._done[stage], self._activity(stage)
