@@ -6,11 +6,10 @@ SAMPLES = "<results>/{study}/work/samples/{part}"
 PHOTOS = "<results>/{study}/data/{part}.json"
 PHOTO_AUDIT = "<results>/{study}/work/audit/{part}"
 
-
-def training_fingerprints(w):
-    """These leave out test data that lies in the same folder or table."""
-    sources = Sources(PLACES, training_paths(w))
-    return sources.fingerprints(stems_only_tested(study(w)), training_excerpts(study(w)))
+# These leave out test data that lies in the same folder or table.
+training_fingerprints = lambda w: Sources(PLACES, training_paths(w)).fingerprints(
+    stems_only_tested(study(w)), training_excerpts(study(w))
+)
 
 
 rule generate_demo:
