@@ -20,8 +20,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PROFILE = yaml.safe_load((ROOT / "profiles" / "slurm" / "config.yaml").read_text())
 GROUPED = {entry.partition("=")[0] for entry in PROFILE["groups"]}
 SHARDED = {"extract_features", "mine_negatives", "scan_photos"}
-START_UP = 1.5
-"""Seconds that every shard spends on imports."""
+START_UP = 1
+"""Seconds that a job on a node spends on imports. A local job is forked, and spends none."""
 SUBMISSION = 15
 """Seconds that a job loses on an idle cluster: Snakemake starts twice, and polls every 10 s."""
 
@@ -77,7 +77,7 @@ def replay(jobs: dict[str, Job], nodes: int, submission: float) -> float:
         for name in sorted(order.get_ready(), key=lambda name: (-jobs[name].seconds, name)):
             job = jobs[name]
             shards = nodes if job.rule in SHARDED else 1
-            seconds = job.seconds / shards + min(START_UP, job.seconds) * (1 - 1 / shards)
+            seconds = START_UP + job.seconds / shards
             for _ in range(shards):
                 end = max(now, free[0]) + seconds
                 heapq.heapreplace(free, end)

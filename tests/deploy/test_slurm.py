@@ -1,4 +1,4 @@
-"""The demo on a real one-node Slurm. It takes many minutes, so it runs only with HOGLAB_SLURM=1.
+"""Both kinds of study on a real Slurm of one node. It is slow, so it runs only with HOGLAB_SLURM=1.
 
 It needs Debian's munge, slurmctld, slurmd and slurm-client, and `pip install ".[slurm]"`.
 """
@@ -18,6 +18,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+
+from detection.toy_photos import write_photos
+from small_studies import write_stripes
 
 ROOT = Path(__file__).parents[2]
 PROFILE = ROOT / "profiles" / "slurm"
@@ -45,6 +48,29 @@ MailProg=/bin/true
 MinJobAge=7200
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000
 PartitionName=main Nodes=ALL Default=YES
+"""
+OWN_FEATURE = """
+import numpy as np
+from hoglab.features.base import Feature
+
+class Edges(Feature):
+    def describe(self, image):
+        return np.abs(np.gradient(image.astype(float))).mean(axis=(1, 2))
+"""
+STUDIES = """
+studies:
+  - name: stripes
+    task: classify
+    train: stripes
+    folds: 2
+    features: {mine: {kind: my_module.Edges}}
+    classifiers: {knn: {sweep: {k: [1, 3]}}}
+  - name: rings
+    task: detect
+    train: {images: photos, boxes: photos.csv}
+    scorers:
+      hog: {cell: 5, rounds: 2, negatives: 300}
+      channels: {windows: 2000, trees: 16, rounds: 2, filters: 8, networks: 2}
 """
 
 opt_in = pytest.mark.skipif(not os.environ.get("HOGLAB_SLURM"), reason="set HOGLAB_SLURM=1")
@@ -111,42 +137,59 @@ def slurm(monkeypatch, run):
         wait_for(lambda: not jobs("pending,running,completing"))
 
 
+def prepare(folder):
+    """The user's module lies beside the config, which is not in the working folder."""
+    write_stripes(folder / "stripes")
+    write_photos(folder / "photos", 25)
+    (folder / "my code").mkdir()
+    (folder / "my code/my_module.py").write_text(OWN_FEATURE)
+    (folder / "my code/study.yaml").write_text(STUDIES)
+    return folder
+
+
 def tables(folder):
     return {file.relative_to(folder): file for file in folder.glob("results/*/tables/**/*.csv")}
 
 
 @opt_in
-def test_the_demo_survives_a_cancelled_job_and_equals_a_local_run(slurm, run, tmp_path):
-    local, cluster = tmp_path / "local", tmp_path / "on cluster"
-    local.mkdir()
-    cluster.mkdir()
-    options = ["--profile", PROFILE, "--cores", "2", "--max-threads", "2", "--config", "shards=2"]
+def test_a_run_survives_a_cancelled_job_and_equals_a_local_one(slurm, run, tmp_path):
+    local, cluster = prepare(tmp_path / "local"), prepare(tmp_path / "on cluster")
+    # The same threads for each job in both runs, since BLAS rounds differently on others.
+    threads = str(min(2, len(os.sched_getaffinity(0))))  # A job takes no more than its node has.
+    here = [sys.executable, "-m", "hoglab", "run", "my code/study.yaml"]
+    here += ["--cores", threads, "--max-threads", threads]
+    there = [*here, "--profile", "slurm", "--config", "shards=2"]
     # This Slurm keeps no accounts, and answers at once.
-    options += ["--slurm-no-account", "--slurm-status-command", "squeue"]
-    options += ["--slurm-init-seconds-before-status-checks", "1"]
-    options += ["--seconds-between-status-checks", "1"]
+    there += ["--slurm-status-command", "squeue"]
+    there += ["--slurm-init-seconds-before-status-checks", "1"]
+    there += ["--seconds-between-status-checks", "1"]
 
     def loading():
-        assert snakemake.poll() is None, (cluster / "snakemake.log").read_text()[-4000:]
+        assert hoglab.poll() is None, (cluster / "hoglab.log").read_text()[-4000:]
         return next((job for job in slurm("running") if "load_samples" in job["name"]), None)
 
     with ExitStack() as stack:
-        snakemake = start(stack, cluster / "snakemake.log", *SNAKEMAKE, *options)
+        hoglab = start(stack, cluster / "hoglab.log", *there)
         victim = wait_for(loading, seconds=300)
         run("scancel", victim["id"])
-        assert snakemake.wait(timeout=3600) == 0, (cluster / "snakemake.log").read_text()[-4000:]
+        assert hoglab.wait(timeout=3600) == 0, (cluster / "hoglab.log").read_text()[-4000:]
 
     jobs = sorted(slurm(), key=lambda job: int(job["id"]))
     assert [job["id"] for job in jobs if job["state"] != "COMPLETED"] == [victim["id"]]
     first, second = (job for job in jobs if job["name"] == victim["name"])
     assert int(second["memory"].rstrip("M")) == 2 * int(first["memory"].rstrip("M"))
-    assert first["threads"] == "2"
-    assert all("threads=2" in log.read_text() for log in cluster.glob("results/*/logs/load_*.log"))
-    studies = list(cluster.glob("results/*/report.html"))
-    assert (cluster / "snakemake.log").read_text().count("Group job report") == len(studies)
+    assert first["threads"] == threads
+    assert f"threads={threads}" in (cluster / "results/stripes/logs/load_samples.log").read_text()
+    for rule, count in {"train_cascade": 1, "train_network": 2, "report": 2}.items():
+        assert sum(job["name"].startswith(f"rule_{rule}") for job in jobs) == count, jobs
 
-    # With the same threads for each job, since BLAS rounds differently on others.
-    run(*SNAKEMAKE, "--cores", "2", "--max-threads", "2", cwd=local)
+    # The checkpoint runs again and finds the same photos, so no training is submitted.
+    (cluster / "photos/notes.md").write_text("Taken on a Tuesday.")
+    run(*there, cwd=cluster)
+    again = " ".join(job["name"] for job in slurm() if job not in jobs)
+    assert "audit_photos" in again and not re.search("train_|fit_round|mine_", again), again
+
+    run(*here, cwd=local)
     assert tables(local) and tables(local).keys() == tables(cluster).keys()
     for name, file in tables(local).items():
         expected, found = pd.read_csv(file), pd.read_csv(tables(cluster)[name])
