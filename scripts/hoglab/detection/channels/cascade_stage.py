@@ -16,6 +16,7 @@ from hoglab.detection.channels.proposer import Proposer
 from hoglab.detection.channels.stage import Stage
 from hoglab.detection.pyramid import check_scannable
 from hoglab.errors import InputError
+from hoglab.features.channels import CELL
 
 POSITIVES = 10_000
 """For each cascade, unless `windows` is set: then there is one for every 30 of those."""
@@ -24,6 +25,8 @@ ASPECT_SLACK = 0.2
 """A box trains every cascade whose log aspect is nearly as close to its own as the closest."""
 BACKGROUND_OVERLAP = 0.25
 """A window is background if its IoU with every true box is under this."""
+MAX_CUT = 0.3
+"""A scan reaches objects of which this share lies outside the frame."""
 FALSE_ALARMS_PER_IMAGE = 25
 LENIENT, STRICT = Rejection(0.08, 0.02, 0.05), Rejection(0.03, 0.005, 0.3)
 """Varied objects take the strict one: to keep their hardest windows would keep most background."""
@@ -43,6 +46,8 @@ class CascadeStage(Stage):
         merge_overlap = MERGE_SEVERAL_SHAPES if len(cascades) > 1 else MERGE_ONE_SHAPE
         min_size = geometry.shapes[0].min_size
         proposer = Proposer(cascades=cascades, min_size=min_size, merge_overlap=merge_overlap)
+        if training.crops:  # Labelled photos give a cut object the box of its visible part.
+            proposer.overhang = round(MAX_CUT * min(proposer.window.object_size) / CELL)
         for photo in training.photos:  # Training sees only tiles, so it would not notice.
             check_scannable(photo.size, proposer.window, min_size)
         images = AugmentedImages(training, geometry, self.mirror, self.shadows, self.seed)

@@ -26,9 +26,9 @@ class Proposer(Component):
     """The default minimum height, in the first shape. Format 1 kept it in the detector."""
     merge_overlap: Share = 0.55
     """Windows of over this IoU make one proposal."""
-
-    overhang: Count = constant(1)
+    overhang: Count = 1
     """How many cells an object may reach past the image's edge."""
+
     sure_score: float = constant(2.0)
     """Proposals of this score are not rationed, so that a crowd loses nobody."""
     ration_area: Positive = constant(75.0)

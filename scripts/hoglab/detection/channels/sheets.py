@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Image
+from hoglab.data.boxes import overlaps
 from hoglab.data.crops import paste
 from hoglab.data.images import read_image, resize, to_grey, to_rgb
 from hoglab.data.photos import Photo
-from hoglab.datasets.training_set import TrainingSet
+from hoglab.datasets.training_set import MIN_VISIBLE, TrainingSet
 from hoglab.detection.channels.augmentation import Random
 from hoglab.detection.channels.tiles import Tile, resized
 
@@ -17,6 +18,8 @@ SIDE = 5
 CROPS_PER_SHEET = SIDE**2
 PITCH = 1.6
 """The grid's spacing, in crops."""
+TRIMMED_SHARE, MARGINS = 0.5, (0.2, 0.5)
+"""This share of the sheets loses a margin on each side, of between these shares of a crop."""
 
 
 def paste_sheet(
@@ -38,7 +41,18 @@ def paste_sheet(
         boxes.append([*corner, *size])
     behind = resized(backdrop.photo, (columns, rows))
     ignored = np.vstack([behind.boxes, behind.ignored])
-    return sheet, Photo(behind.path, behind.size, np.array(boxes, float), ignored)
+    photo = Photo(behind.path, behind.size, np.array(boxes, float), ignored)
+    return _trimmed(sheet, photo, random) if random.random() < TRIMMED_SHARE else (sheet, photo)
+
+
+def _trimmed(sheet: Image, photo: Photo, random: Random) -> tuple[Image, Photo]:
+    """With a frame that cuts through the outer crops, as a video's frame cuts through objects."""
+    margins = random.uniform(*MARGINS, (2, 2)) * photo.boxes[:, 2:].min(axis=0)
+    (left, top), (right, bottom) = margins.astype(int).tolist()
+    width, height = photo.size[0] - left - right, photo.size[1] - top - bottom
+    moved = photo.moved(lambda boxes: boxes - [left, top, 0, 0], (width, height))
+    visible = overlaps(moved.boxes, np.array([[0, 0, width, height]]), "first")[:, 0]
+    return sheet[top : top + height, left : left + width], moved.ignore(visible < MIN_VISIBLE)
 
 
 def _paste(crop: Image, sheet: Image, corner: Array, random: Random) -> None:
