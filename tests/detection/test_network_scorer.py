@@ -24,7 +24,7 @@ from hoglab.deep.backbones import Origin
 from hoglab.detection.detector import Detector
 from hoglab.detection.network.examples import MAX_STEPS, Examples
 from hoglab.detection.network.mosaics import Mosaics
-from hoglab.detection.network.scales import Scales, scales_for_boxes
+from hoglab.detection.network.scales import Scales, scales_for_boxes, scales_for_height
 from hoglab.detection.network.scorer import NetworkScorer
 from hoglab.detection.postprocessing import Postprocessor
 from hoglab.errors import InputError
@@ -65,6 +65,7 @@ colours (float[H, W, 3] pixels)
     corners = Add(doubled, signed)
 }
 """
+PYRAMID = Scales(long_side=None, max_zoom=0.9, min_height=20, max_length=101, levels=8, step=3)
 
 
 def colour_detector(scales=None, graph=COLOUR_NETWORK, min_size=None, **settings):
@@ -158,8 +159,10 @@ def square_photos(folder, count=6):
 @pytest.mark.parametrize("upright", [True, False])
 def test_boxes_follow_their_objects_through_every_distortion(tmp_path, upright, monkeypatch):
     monkeypatch.setattr("hoglab.detection.network.mosaics._recoloured", lambda pixels, _: pixels)
-    training = TrainingSet(square_photos(tmp_path), [], [ObjectShape(1.5, 40, 40)])
-    mosaics, tall = Mosaics(Examples.prepare(training, tmp_path), True, upright), []
+    monkeypatch.setattr("hoglab.detection.network.mosaics.COVERED_SHARE", 0)
+    shapes = [ObjectShape(1.5, 40, 40)]
+    training = TrainingSet(square_photos(tmp_path), [], shapes, upright=upright)
+    mosaics, tall = Mosaics(Examples.prepare(training, tmp_path), True), []
     for seed in range(60):
         image, photo, _ = mosaics.draw(192, True, np.random.default_rng(seed))
         bright, labelled = image[..., 0] > 127, np.zeros((192, 192), bool)
@@ -172,17 +175,30 @@ def test_boxes_follow_their_objects_through_every_distortion(tmp_path, upright, 
     assert (np.mean(tall) > 0.2) != upright
 
 
-def test_crops_are_pasted_on_empty_photos(tmp_path):
+def test_crops_are_pasted_on_empty_photos_and_the_frame_cuts_some(tmp_path, monkeypatch):
+    monkeypatch.setattr("hoglab.detection.network.mosaics._recoloured", lambda pixels, _: pixels)
+    monkeypatch.setattr("hoglab.detection.network.mosaics.COVERED_SHARE", 0)
     write_image(tmp_path / "crop.png", np.full((40, 20), 255, np.uint8))
     write_image(tmp_path / "empty.png", np.zeros((600, 600), np.uint8))
     empty, shape = Photo(tmp_path / "empty.png", (600, 600)), ObjectShape(0.5, 40, 40)
     examples = Examples.prepare(TrainingSet([empty], [tmp_path / "crop.png"], [shape]), tmp_path)
-    image, photo, _ = Mosaics(examples, True, True).draw(256, False, np.random.default_rng(0))
-    assert len(photo.boxes) > 1 and np.count_nonzero(overlaps(photo.boxes, photo.boxes)) == len(
-        photo.boxes
-    )
-    for x, y, width, height in photo.boxes.astype(int):
-        assert image[y + height // 2, x + width // 2].min() > 130 and abs(2 * width - height) <= 2
+    mosaics, is_cut = Mosaics(examples, True), []
+    for seed in range(10):
+        image, photo, _ = mosaics.draw(256, False, np.random.default_rng(seed))
+        assert np.count_nonzero(overlaps(photo.boxes, photo.boxes)) == len(photo.boxes)
+        for x, y, width, height in photo.boxes.astype(int):
+            assert image[y + height // 2, x + width // 2].min() > 15
+            is_cut.append(abs(2 * width - height) > 2)
+            assert not is_cut[-1] or min(x, y) == 0 or max(x + width, y + height) == 256
+    assert 0.05 < np.mean(is_cut) < 0.5
+
+
+def test_with_a_height_the_scan_follows_min_size_and_not_the_photos_size():
+    scales = scales_for_height(photos_with([300] * 9, 640), ObjectShape(0.4, 100, 300), 40)
+    assert (scales.min_height, scales.max_length) == (40, 160)
+    assert scales.zooms((320, 240), 100) == [0.4] and scales.zooms((320, 240), 400) == [0.1]
+    assert scales.zooms((3000, 2000), 100) == pytest.approx([0.4, 0.4 / 3, 0.4 / 9])
+    assert scales.zooms((160, 120), 50) == [0.8]
 
 
 def test_training_length_is_bounded():
@@ -218,9 +234,11 @@ def export(*arguments):
     "settings",
     [
         {},
-        {"scales": Scales(long_side=None, max_zoom=0.4, min_height=20, levels=2)},
+        {"scales": Scales(long_side=None, max_zoom=0.4, min_height=20, max_length=9, levels=2)},
         {"min_size": 30, "suppression": "union", "overlap": 0.6},
         {"suppression": "smaller"},
+        {"scales": replace(PYRAMID, follows_min_size=True), "min_size": 45},
+        {"scales": PYRAMID, "min_size": 12},
     ],
 )
 def test_an_exported_file_agrees_with_detect(tmp_path, settings):

@@ -32,9 +32,13 @@ def assemble(
     return model.SerializeToString()
 
 
-def _as_function(model: onnx.ModelProto) -> onnx.FunctionProto:
-    graph = model.graph
+def nodes_with_weights(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
+    """A constant node for each of the graph's weights, and then its own nodes."""
     weights = [helper.make_node("Constant", [], [one.name], value=one) for one in graph.initializer]
+    return [*weights, *graph.node]
+
+
+def _as_function(model: onnx.ModelProto) -> onnx.FunctionProto:
+    graph, nodes = model.graph, nodes_with_weights(model.graph)
     inputs, outputs = ([one.name for one in ends] for ends in (graph.input, graph.output))
-    nodes = [*weights, *graph.node]
     return helper.make_function("hoglab", "Network", inputs, outputs, nodes, model.opset_import)

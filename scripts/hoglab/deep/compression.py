@@ -10,6 +10,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from hoglab.arrays import Array
+from hoglab.deep.assembly import nodes_with_weights
 
 MIN_VALUES = 2**14
 """Smaller tensors save little, and their rounding matters most."""
@@ -20,9 +21,9 @@ _OUTPUT_AXES = {"MatMul": -1, "Conv": 0}
 def with_byte_weights(graph: Array) -> Array:
     """Each large matrix or filter bank becomes int8, with a scale for each output channel."""
     model = onnx.load_model_from_string(graph.tobytes())
-    given = list(model.graph.node)
+    given = nodes_with_weights(model.graph)
     axes = {one.input[1]: _OUTPUT_AXES[one.op_type] for one in given if one.op_type in _OUTPUT_AXES}
-    del model.graph.node[:]
+    del model.graph.node[:], model.graph.initializer[:]
     for node in given:
         name = node.output[0]
         is_weights = node.op_type == "Constant" and name in axes

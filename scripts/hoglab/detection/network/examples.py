@@ -3,20 +3,24 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
+from numpy.random import Generator
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.data.boxes import areas
 from hoglab.data.images import read_image
 from hoglab.data.photos import Photo
+from hoglab.datasets.object_shape import REACH
 from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.channels.orientation import Orientation, judge_orientation
 from hoglab.detection.network.scales import (
     LARGE_SIZE,
     Scales,
     quantile,
     scales_for_boxes,
-    scales_for_crops,
+    scales_for_height,
 )
 from hoglab.detection.network.scan import zoomed
 from hoglab.errors import InputError
@@ -34,6 +38,8 @@ PIXELS_A_BOX, PIXELS_A_CROP = 2 * 256**2, 64**2
 """The most that each adds to an epoch, however much background surrounds it."""
 STEPS_A_CLASS = 100
 MIN_STEPS, MAX_STEPS = 800, 6000
+JUDGED_PHOTOS = 400
+"""So many decide whether the objects have an upright."""
 
 
 @dataclass
@@ -42,41 +48,47 @@ class Examples:
 
     scales: Scales
     photos: list[Photo]
-    """Resized. Each path is a .npy file."""
+    """Resized. Each path is a file of bare pixels, which opens far faster than a .npy file."""
     crops: list[Photo]
     """Likewise, and no larger than they are ever pasted."""
+    orientation: Orientation = Orientation.UNCLEAR
 
     @classmethod
-    def prepare(cls, training: TrainingSet, folder: Path) -> "Examples":
+    def prepare(cls, training: TrainingSet, folder: Path, height: float | None = None) -> Self:
         photos = training.unfiltered or training.photos
-        if training.crops and sum(len(photo.boxes) for photo in photos) < MIN_BOXES:
-            scales = scales_for_crops(training.shapes[0].min_size, training.shapes[0].aspect)
+        if height or (training.crops and sum(len(photo.boxes) for photo in photos) < MIN_BOXES):
+            smallest = min(training.shapes, key=lambda shape: shape.min_size)
+            scales = scales_for_height(photos, smallest, height)
         else:
             scales = scales_for_boxes(photos)
 
         def store_photo(numbered: tuple[int, Photo]) -> list[Photo]:
             number, photo = numbered
             image, zooms = photo.read(), scales.zooms(photo.size)
-            # A smaller copy shows the objects that are too large in the one before. Of an empty
-            # photo, it shows the background as a scan of that copy will meet it.
-            longest = photo.boxes[:, 2:].max(initial=0) or min(photo.size)
-            levels = 1 + sum(longest * zoom > LARGE_SIZE / 2 for zoom in zooms[:-1])
-            files = (folder / f"photo{number}-{level}.npy" for level in range(levels))
-            return [_stored(photo, image, *copy) for copy in zip(zooms, files, strict=False)]
+            files = (folder / f"photo{number}-{level}" for level in range(_levels(photo, scales)))
+            copies = [_stored(photo, image, *copy) for copy in zip(zooms, files, strict=False)]
+            lowest = REACH * scales.min_height if scales.follows_min_size else 0
+            return [copy.ignore(copy.boxes[:, 3] < lowest) for copy in copies]
 
         def store_crop(numbered: tuple[int, Path]) -> Photo:
             number, path = numbered
             image = read_image(path, training.pixel_range)
             zoom = min(1, LARGE_SIZE / 2 / max(image.shape))
-            return _stored(
-                Photo(path, image.shape[1::-1]), image, zoom, folder / f"crop{number}.npy"
-            )
+            size = image.shape[1::-1]
+            filled = Photo(path, size, np.array([[0.0, 0, *size]]))
+            return _stored(filled, image, zoom, folder / f"crop{number}")
 
         copies = ordered_map(store_photo, enumerate(progress(photos, "resizing photo")))
         resized = [photo for own in copies for photo in own]
         if not training.crops and not any(len(photo.boxes) for photo in resized):
             raise InputError("Every box is too small for the network. Check the annotations.")
-        return cls(scales, resized, list(ordered_map(store_crop, enumerate(training.crops))))
+        crops = list(ordered_map(store_crop, enumerate(training.crops)))
+        orientation = _orientation(crops or resized) if training.upright else Orientation.ANY
+        return cls(scales, resized, crops, orientation)
+
+    def quarter_turns(self, random: Generator) -> int:
+        """A random number of them, if objects may lie any way round."""
+        return int(random.integers(4)) if self.orientation is Orientation.ANY else 0
 
     def min_stride(self) -> int:
         """The finest stride worth its time: about half the size of the small objects."""
@@ -95,7 +107,8 @@ class Examples:
 
 
 def pixels_of(photo: Photo) -> Array:
-    return np.load(photo.path, mmap_mode="r")
+    values = np.asarray(np.memmap(str(photo.path), mode="r")).reshape(*photo.size[::-1], -1)
+    return values if values.shape[2] > 1 else values[..., 0]
 
 
 def cut_to(photo: Photo, size: Array) -> Photo:
@@ -110,9 +123,28 @@ def cut_to(photo: Photo, size: Array) -> Photo:
     return cut.select(slice(None), areas(cut.ignored) > 0)
 
 
+def _levels(photo: Photo, scales: Scales) -> int:
+    """How many copies of the photo to train on.
+
+    A smaller copy shows the objects that are too large in the one before. Of an empty photo, it
+    shows the background as a scan of that copy will meet it.
+    """
+    zooms = scales.zooms(photo.size)
+    if scales.follows_min_size:
+        return len(zooms)
+    longest = photo.boxes[:, 2:].max(initial=0) or min(photo.size)
+    return 1 + sum(longest * zoom > scales.max_length / 2 for zoom in zooms[:-1])
+
+
+def _orientation(photos: list[Photo]) -> Orientation:
+    labelled = [photo for photo in photos if len(photo.boxes)]
+    sample = labelled[:: math.ceil(len(labelled) / JUDGED_PHOTOS)]
+    return judge_orientation(((np.array(pixels_of(one)), one) for one in sample), mirror=False)
+
+
 def _stored(photo: Photo, image: Image, zoom: float, file: Path) -> Photo:
     pixels = zoomed(image, zoom).round().astype(np.uint8)
-    np.save(file, pixels)
+    pixels.tofile(file)
     size = pixels.shape[1], pixels.shape[0]
     factors = np.tile(np.divide(size, photo.size), 2)
     resized = replace(photo, path=file).moved(lambda boxes: boxes * factors, size)

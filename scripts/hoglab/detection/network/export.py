@@ -16,7 +16,10 @@ MAX_ENLARGEMENTS = 12
 
 
 def export_detector(detector: Detector, scorer: NetworkScorer) -> bytes:
-    scales, postprocessor, classes = scorer.scales_, detector.postprocessor, len(detector.classes)
+    postprocessor, classes = detector.postprocessor, len(detector.classes)
+    scales = scorer.scales_.for_min_size(detector.min_size)
+    # Each smaller copy is scanned if the usual one's longer side passes its entry here.
+    min_sides = scales.max_length * scales.step ** np.arange(scales.levels - 1)
     min_size_zoom = scales.min_height / (detector.min_size or math.inf)
     # Sizes are rounded from these, so they need the precision that they have in Python.
     doubles = {
@@ -24,6 +27,7 @@ def export_detector(detector: Detector, scorer: NetworkScorer) -> bytes:
         "max_zoom": scales.max_zoom,
         "level_step": scales.step,
         "level_factors": scales.step ** -np.arange(-MAX_ENLARGEMENTS, scales.levels, dtype=float),
+        "level_min_sides": [*[math.inf] * MAX_ENLARGEMENTS, 0, *min_sides],
         "min_size_zoom": min_size_zoom,
         "enough_zoom": scales.enough * min_size_zoom,
     }

@@ -1,5 +1,6 @@
 """Training images: squares cut at random from the photos, alone or four to a mosaic."""
 
+import math
 from functools import reduce
 from itertools import pairwise, product
 
@@ -8,27 +9,31 @@ import numpy as np
 from numpy.random import Generator
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.data.boxes import around, centres, overlaps
+from hoglab.data.boxes import around, centres
 from hoglab.data.crops import paste
-from hoglab.data.images import resize, to_rgb
+from hoglab.data.images import to_grey, to_rgb
 from hoglab.data.photos import Photo
+from hoglab.detection.channels.orientation import Orientation
 from hoglab.detection.network.examples import Examples, cut_to, pixels_of
+from hoglab.detection.network.pasting import Paster
 from hoglab.detection.network.scan import PADDING
 
 MOSAIC_SHARE = 0.5
+MAX_AREA_ALONE = 1.3
+"""A square of over this many times a typical photo's area is always a mosaic, to fill it."""
 ANYWHERE_SHARE = 0.2
 """The share of panes that are placed with no regard to objects, and so show empty photos too."""
 ZOOM, STRETCH, CONTRAST, SATURATION, TINT = 1.6, 1.2, 1.4, 1.5, 1.08
 """Each is varied by up to this factor, either way."""
 BRIGHTNESS = 20
-CROP_SIZES = (0.8, 4)
-"""Crops are pasted at between these multiples of the minimum height."""
-PIXELS_A_PASTE = 90**2
+GREY_SHARE, COVERED_SHARE = 0.15, 0.1
+"""The shares of panes that lose their colour, and of objects that are partly hidden. Both are for
+one class only: with several, they could remove all that tells two classes apart."""
 
 
 class Mosaics:
-    def __init__(self, examples: Examples, mirror: bool, upright: bool) -> None:
-        self.examples, self.mirror, self.upright = examples, mirror, upright
+    def __init__(self, examples: Examples, mirror: bool) -> None:
+        self.examples, self.mirror = examples, mirror
         photos = examples.photos
         counts = np.array([len(photo.boxes) for photo in photos])
         labels = np.concatenate([photo.labels for photo in photos])
@@ -38,13 +43,20 @@ class Mosaics:
         self.running_weights = np.cumsum(
             (np.bincount(labels)[labels] * counts[self.owners]) ** -0.5
         )
-        self.empty = [photo for photo in photos if not len(photo.boxes) + len(photo.ignored)]
+        photo_areas = [math.prod(photo.size) for photo in photos]
+        self.typical_area = np.median([photo_areas[owner] for owner in self.owners] or photo_areas)
+        # The smaller copies of a photo would otherwise be drawn as often as the photo.
+        self.running_areas = np.cumsum(np.minimum(photo_areas, self.typical_area))
         self.crop_share = len(examples.crops) / (len(examples.crops) + len(labels))
+        self.anywhere_share = max(ANYWHERE_SHARE, self.crop_share**2)
+        self.has_one_class = not labels.any()
+        self.paster = Paster(examples)
 
     def draw(self, side: int, as_mosaic: bool, random: Generator) -> tuple[Image, Photo, bool]:
         """An RGB image, its boxes, and whether it is mirrored."""
         xs, ys = [0, side], [0, side]
-        if as_mosaic and random.random() < MOSAIC_SHARE:
+        is_too_large = side**2 > MAX_AREA_ALONE * self.typical_area
+        if as_mosaic and (random.random() < MOSAIC_SHARE or is_too_large):
             for edges in xs, ys:
                 edges.insert(1, int(side * random.uniform(0.3, 0.7)))
         image, panes = np.empty((side, side, 3), np.uint8), []
@@ -58,48 +70,47 @@ class Mosaics:
         return image, photo, False
 
     def _pane(self, size: Array, random: Generator) -> tuple[Image, Photo]:
-        with_crops = random.random() < self.crop_share
-        if with_crops or random.random() < ANYWHERE_SHARE:
-            photo = self.examples.photos[random.integers(len(self.examples.photos))]
+        if random.random() < self.anywhere_share:
+            photo = self.examples.photos[_drawn(self.running_areas, random)]
             target = np.array([*random.uniform(0, photo.size), 0, 0])
         else:
-            weights = self.running_weights
-            chosen = np.searchsorted(weights, random.uniform(0, weights[-1]))
+            chosen = _drawn(self.running_weights, random)
             photo, target = self.examples.photos[self.owners[chosen]], self.boxes[chosen]
         linear = self._distortion(random)
         whole, target = _transformed(np.array([(0, 0, *photo.size), target]), linear)
         start = _place(size, whole, target, random)
         pixels = _warped(pixels_of(photo), linear, start, size)
-        pane = cut_to(_moved(photo, linear, -start), size)
-        return pixels, self._with_crops(pixels, pane, random) if with_crops else pane
+        pane = _moved(photo, linear, -start)
+        if random.random() < self.crop_share:
+            pane = self.paster.paste_into(pixels, pane, random)
+        if self.has_one_class:
+            _cover(pixels, pane.boxes, random)
+            pixels = to_rgb(to_grey(pixels)) if random.random() < GREY_SHARE else pixels
+        return pixels, cut_to(pane, size)
 
     def _distortion(self, random: Generator) -> Array:
         linear = np.diag(_factor(ZOOM, random) * _factor(STRETCH, random) ** np.array([0.5, -0.5]))
-        return np.linalg.matrix_power([[0, -1], [1, 0]], self._quarter_turns(random)) @ linear
+        if self.examples.orientation is Orientation.EITHER_WAY_UP and random.random() < 0.5:
+            linear[1] *= -1
+        turns = self.examples.quarter_turns(random)
+        return np.linalg.matrix_power([[0, -1], [1, 0]], turns) @ linear
 
-    def _quarter_turns(self, random: Generator) -> int:
-        return 0 if self.upright else int(random.integers(4))
 
-    def _with_crops(self, pixels: Image, pane: Photo, random: Generator) -> Photo:
-        """Paste crops into the pixels. Decoys are pasted too, so that a seam gives nothing away."""
-        examples, size = self.examples, np.array(pixels.shape[1::-1])
-        taken = np.vstack([pane.boxes, pane.ignored])
-        for _ in range(size.prod() // PIXELS_A_PASTE + 1):
-            crop = pixels_of(examples.crops[random.integers(len(examples.crops))])
-            height = examples.scales.min_height * np.exp(random.uniform(*np.log(CROP_SIZES)))
-            shape = np.ceil(np.array(crop.shape[1::-1]) * height / len(crop)).astype(int)
-            if is_decoy := self.empty and random.random() < 0.3:
-                source = pixels_of(self.empty[random.integers(len(self.empty))])
-                top, left = random.integers(np.maximum(source.shape[:2] - shape[::-1], 1))
-                crop = source[top : top + shape[1], left : left + shape[0]]
-            patch = np.rot90(to_rgb(resize(crop, tuple(shape))), self._quarter_turns(random))
-            shape = np.array(patch.shape[1::-1])
-            box = np.array([[*random.integers(np.maximum(size - shape, 0) + 1), *shape]])
-            if (shape <= size).all() and not overlaps(box, taken).any():
-                paste(patch, pixels, box[0, :2], 0.1 * shape)
-                taken = np.vstack([taken, box])
-                pane = pane if is_decoy else pane.joined(Photo(pane.path, pane.size, box))
-        return pane
+def _drawn(running_weights: Array, random: Generator) -> int:
+    """A random index, by the cumulative sums of its weights."""
+    return int(np.searchsorted(running_weights, random.uniform(0, running_weights[-1])))
+
+
+def _cover(pixels: Image, boxes: Boxes, random: Generator) -> None:
+    """Hide a part of some objects behind another part of the image."""
+    size = np.array(pixels.shape[1::-1])
+    for box in boxes[random.random(len(boxes)) < COVERED_SHARE]:
+        sides = np.ceil(box[2:] * random.uniform(0.3, 0.7, 2)).astype(int).clip(1, size)
+        left, top = random.integers(size - sides + 1)
+        patch = pixels[top : top + sides[1], left : left + sides[0]].copy()
+        corner = (box[:2] + random.uniform(-0.2, 1.2, 2) * (box[2:] - sides)).astype(int)
+        if ((corner < size) & (corner + sides > 0)).all():
+            paste(patch, pixels, corner, np.ones(2))
 
 
 def _factor(most: float, random: Generator, count: int | None = None) -> Array:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -13,6 +13,9 @@ from hoglab.component import Component, Positive, Share
 from hoglab.data.boxes import areas
 from hoglab.data.photos import Photo
 from hoglab.detection.network.scan import MAX_STRIDE
+
+if TYPE_CHECKING:
+    from hoglab.datasets.object_shape import ObjectShape
 
 SMALL_SHARE, SMALL_SIZE = 0.1, 17
 """Photos are resized so that at most this share of the objects is under this many pixels across."""
@@ -25,9 +28,10 @@ MIN_LONG_SIDE = 256
 MAX_ZOOM = 2.0
 LARGE_SIZE, LARGE_SHARE = 400, 0.03
 """If this share of the objects is longer than this, smaller copies of a photo are scanned too."""
+MAX_LEVELS = 8
 MIN_CROP_SIZE = 24
-CROP_LEVELS = 4
-"""Crops do not say how large objects get, so a wide range is scanned."""
+CROP_SIZES = (0.9, 4.0)
+"""Crops are pasted at between these multiples of the minimum height."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -37,8 +41,12 @@ class Scales(Component):
     max_zoom: Positive
     min_height: Positive
     """Of the smallest objects that the network learnt, after resizing."""
-    levels: Annotated[int, Ge(1), Le(8)] = 1
-    """How many copies are scanned, each `step` times smaller than the last."""
+    max_length: Positive = LARGE_SIZE
+    """Of the largest. A copy that cannot hold a longer one is the last to be scanned."""
+    follows_min_size: bool = False
+    """Whether a scan for larger objects shrinks the photo, until they have `min_height`."""
+    levels: Annotated[int, Ge(1), Le(MAX_LEVELS)] = 1
+    """How many copies are scanned at most, each `step` times smaller than the last."""
     step: Annotated[float, Ge(1.5)] = 2.5
     enough: Share = 0.9
     """No larger copy is needed once objects of a given minimum size have this share of
@@ -47,9 +55,16 @@ class Scales(Component):
     def zoom(self, size: Sequence[int]) -> float:
         return min((self.long_side or math.inf) / max(size), self.max_zoom)
 
+    def for_min_size(self, min_size: float | None) -> Self:
+        if min_size and self.follows_min_size:
+            return replace(self, max_zoom=self.min_height / min_size)
+        return self
+
     def zooms(self, size: Sequence[int], min_size: float | None = None) -> list[float]:
         """Of every copy to scan, with larger ones if objects of `min_size` need them."""
-        zooms = [self.zoom(size) / self.step**level for level in range(self.levels)]
+        zooms = [self.for_min_size(min_size).zoom(size)]
+        while len(zooms) < self.levels and zooms[-1] * max(size) > self.max_length:
+            zooms.append(zooms[0] / self.step ** len(zooms))
         while min_size and zooms[0] * min_size < self.enough * self.min_height:
             zooms.insert(0, min(zooms[0] * self.step, self.min_height / min_size))
         return zooms
@@ -84,10 +99,24 @@ def scales_for_boxes(photos: Sequence[Photo]) -> Scales:
     )
 
 
-def scales_for_crops(min_size: float, aspect: float) -> Scales:
-    """For objects of this height or more, and this width over height."""
-    zoom = min(MIN_CROP_SIZE / (min_size * math.sqrt(aspect)), MAX_ZOOM)
-    return Scales(long_side=None, max_zoom=zoom, min_height=zoom * min_size, levels=CROP_LEVELS)
+def scales_for_height(
+    photos: Sequence[Photo], shape: "ObjectShape", height: float | None
+) -> Scales:
+    """A pyramid like a sliding window's, in which objects of the minimum size have this height."""
+    height = height or min(MIN_CROP_SIZE / math.sqrt(shape.aspect), MAX_ZOOM * shape.min_size)
+    zoom, longest = height / shape.min_size, CROP_SIZES[1] * height * max(shape.aspect, 1)
+    lengths = np.concatenate([zoom * photo.boxes[:, 2:].max(axis=1) for photo in photos])
+    if len(lengths):
+        longest = max(longest, min(float(np.quantile(lengths, 1 - LARGE_SHARE)), LARGE_SIZE))
+    return Scales(
+        long_side=None,
+        max_zoom=zoom,
+        min_height=height,
+        max_length=longest,
+        follows_min_size=True,
+        levels=MAX_LEVELS,
+        step=3,
+    )
 
 
 def quantile(values: Array, labels: Array, share: float) -> float:

@@ -40,6 +40,9 @@ class NetworkScorer(Scorer):
     """Multiplies the number of training steps, which follows from the data."""
     backbone: BackboneName = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
     """A convolutional timm model: its name on the Hugging Face hub, or a folder."""
+    height: Annotated[float, Ge(8)] | None = None
+    """Resize every photo so that an object of the study's `min_size` is this many pixels high.
+    Less is faster. By default the training boxes decide how photos are resized."""
     suppression: Rule = "iou"
     overlap: Fraction = 0.5
 
@@ -71,26 +74,27 @@ class NetworkScorer(Scorer):
         """With a `checkpoint` file, a call that was killed can be repeated, and goes on from it."""
         backbone = backbone or Backbone.find(self.backbone)
         # Only training needs PyTorch.
+        from hoglab.deep.compression import with_byte_weights
         from hoglab.detection.network.examples import Examples
         from hoglab.detection.network.model import new_network, traced
         from hoglab.detection.network.mosaics import Mosaics
         from hoglab.detection.network.training import Trainer
 
         with TemporaryDirectory(dir=checkpoint and checkpoint.parent) as folder:
-            examples = Examples.prepare(training, Path(folder))
+            examples = Examples.prepare(training, Path(folder), self.height)
             self.origin_, self.scales_, self.floor_ = backbone.origin, examples.scales, FLOOR
             self.min_stride_, self.colour_ = examples.min_stride(), training.shapes[0].colour
             classes = len(training.classes)
             trainer = Trainer(
                 new_network(backbone, classes, self.min_stride_, self.colour_, seed),
-                Mosaics(examples, self.mirror, training.upright),
+                Mosaics(examples, self.mirror),
                 max(1, round(self.effort * examples.steps(classes))),
                 seed,
                 checkpoint or Path(folder, "checkpoint.pt"),
                 (lambda run: validate(partial(self._detect, run))) if validate else None,
             )
             trainer.run()
-        self.graph_ = traced(trainer.network)
+        self.graph_ = with_byte_weights(traced(trainer.network))
         self.losses_ = np.array(trainer.losses, np.float32)
         self.validations_ = np.reshape(trainer.validations, (-1, 2))
         vars(self).pop("_graph", None)
@@ -118,7 +122,9 @@ class NetworkScorer(Scorer):
         name, revision, licence = self.origin_
         long_side, zoom = self.scales_.long_side, self.scales_.max_zoom
         scale = (
-            f"at {long_side:g} px a longer side" if long_side else f"at {zoom:.2g} times their size"
+            f"with a longer side of {long_side:g} px"
+            if long_side
+            else f"at {zoom:.2g} times their size"
         )
         caption = (
             f"Losses on the training images. The network starts from {name} (revision "
@@ -130,7 +136,7 @@ class NetworkScorer(Scorer):
         if len(self.validations_):
             caption = (
                 "AP on a sample of the validation photos, during training. "
-                "If it still climbs steeply at the end, a higher `effort` may help."
+                "A curve that still climbs steeply at the end would gain from a higher `effort`."
             )
             curve = {"validation": (self.validations_[:, 0], self.validations_[:, 1])}
             figures.append(Chart("learning", caption, "Step", "AP", curve))

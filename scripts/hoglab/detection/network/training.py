@@ -12,8 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hoglab.arrays import Array
+from hoglab.arrays import Array, Image
 from hoglab.data.files import whole_or_absent
+from hoglab.data.photos import Photo
 from hoglab.detection.network.loss import Targets, detection_losses
 from hoglab.detection.network.model import Network, OneImage
 from hoglab.detection.network.mosaics import Mosaics
@@ -21,8 +22,10 @@ from hoglab.detection.network.optimiser import Optimiser
 from hoglab.detection.network.scan import Run
 from hoglab.parallel import progress, thread_count
 
-PARTS = ((192, 6), (256, 4), (256, 4), (384, 2))
-"""A batch's parts, as the side and the number of their images. Each has a thread to itself."""
+BATCHES = ((256, 16), (192, 28), (256, 16), (384, 8))
+"""The side and the number of a step's images. Steps take these in turn."""
+CPU_PARTS = 4
+"""A CPU takes a batch in this many parts, each on a thread of its own. A GPU takes it whole."""
 MOSAIC_SHARE_OF_STEPS = 0.85
 CURVE_POINTS = 8
 CHECKPOINT_SECONDS = 20
@@ -54,11 +57,13 @@ class Trainer:
         validated_after = {
             self.steps * (point + 1) // CURVE_POINTS for point in range(CURVE_POINTS)
         }
+        part_count = CPU_PARTS if self.device.type == "cpu" else 1
         with _workers() as pool:
             first = len(self.losses)
             for step in progress(range(first, self.steps), "step", self.steps, first):
-                parts = pool.map(partial(self._gradients, step), range(len(PARTS)))
-                gradients, totals = zip(*parts, strict=True)
+                parts = np.split(np.arange(BATCHES[step % len(BATCHES)][1]), part_count)
+                answers = pool.map(partial(self._gradients, step), parts)
+                gradients, totals = zip(*answers, strict=True)
                 summed = [sum(each[1:], each[0]) for each in zip(*gradients, strict=True)]
                 self.optimiser.step(summed, learning_rate(step, self.steps), pool.map)
                 *losses, positives = np.sum(totals, axis=0).tolist()
@@ -69,13 +74,15 @@ class Trainer:
                     self._save()
                     saved = time.monotonic()
 
-    def _gradients(self, step: int, part: int) -> tuple[tuple[Tensor, ...], list[float]]:
-        """Of one part of a batch, with its totals from `detection_losses`."""
-        random = np.random.default_rng([self.seed, step, part])
-        side, count = PARTS[part]
+    def _draw(self, step: int, numbers: Array) -> list[tuple[Image, Photo, bool]]:
+        side = BATCHES[step % len(BATCHES)][0]
         as_mosaic = step < MOSAIC_SHARE_OF_STEPS * self.steps
-        drawn = (self.mosaics.draw(side, as_mosaic, random) for _ in range(count))
-        images, photos, mirrored = zip(*drawn, strict=True)
+        randoms = (np.random.default_rng([self.seed, step, number]) for number in numbers)
+        return [self.mosaics.draw(side, as_mosaic, random) for random in randoms]
+
+    def _gradients(self, step: int, numbers: Array) -> tuple[tuple[Tensor, ...], list[float]]:
+        """Of these images of a step's batch, with their totals from `detection_losses`."""
+        images, photos, mirrored = zip(*self._draw(step, numbers), strict=True)
         pixels = self._tensor(np.stack(images)).to(self.precision)
         with self._autocast():
             logits, corners, cells = self.network(pixels, self._tensor(np.array(mirrored)))
