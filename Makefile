@@ -52,7 +52,7 @@ lint: setup
 	.venv/$(BIN)/ruff format --check .
 	.venv/$(BIN)/mypy
 	.venv/$(BIN)/lint-imports --no-cache
-	.venv/$(BIN)/snakefmt --check Snakefile rules
+	.venv/$(BIN)/snakefmt --check Snakefile rules examples
 	$(SNAKEMAKE) --lint
 
 # The classical methods' figures: accuracy lands in results/<study>/tables, and speeds are printed.

@@ -32,10 +32,4 @@ studies:
         suppression: union
         overlap: 0.3
         vary: {cell: [6, 4, 3], mirror: [false, true], rounds: [1, 2]} # A second round is mined.
-      channels: # The shipped model.
-        large: true
-        shadows: 0.4
-        windows: 1500000
-        rounds: 5
-        scales_per_octave: 8
-        proposals: 60
+      channels: {shadows: 0.4} # The crops are all well lit.

@@ -62,7 +62,7 @@ studies:
         colour: true
         rounds: 2
         per_octave: 4
-      channels: {windows: 700000} # The shipped model.
+      channels: {}
     apply: # Left out if you lack these frames. Their one pedestrian grows from about 55 px.
       - {path: delft-lab/test_sequence, name: delft, min_size: 50, optional: true}
       - path: delft-lab/test_sequence

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from hoglab import parallel
-from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.images import read_image, to_grey, to_rgb, write_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
@@ -15,7 +14,7 @@ from hoglab.detection.channels.tiles import cut_up
 from hoglab.detection.detector import Detector
 from hoglab.evaluation.detection_metrics import measure
 from hoglab.evaluation.matching import Protocol
-from hoglab.model_file import SHIPPED, SHIPPED_FOLDER, load, save
+from hoglab.model_file import load, save
 
 NO_BOXES = np.empty((0, 4))
 
@@ -65,11 +64,18 @@ def test_it_learns_any_shape_from_a_few_photos(size, tmp_path):
     assert average_precision(detector, held_out, to_grey) > 0.9
 
 
-def test_it_learns_from_crops_and_backgrounds(tmp_path):
+def test_it_learns_from_crops_and_finds_objects_that_the_frame_cuts(tmp_path):
     write_image(tmp_path / "crop.png", plate(36, 36))
     backgrounds = photos(tmp_path, range(6), (30, 30), objects=False)
     detector = train(backgrounds, (30, 30), crops=[tmp_path / "crop.png"], mirror=False)
     assert average_precision(detector, photos(tmp_path, range(20, 40), (30, 30))) > 0.9
+
+    cut = photos(tmp_path, range(40, 60), (30, 30))
+    for photo in cut:  # The frame takes 30% of the plate.
+        left = round(photo.boxes[0, 0] + 0.3 * photo.boxes[0, 2])
+        write_image(photo.path, read_image(photo.path)[:, left:])
+        photo.boxes[0, 0] -= left
+    assert average_precision(detector, cut) > 0.8
 
 
 def test_the_large_scorer_learns_under_shadows(tmp_path):
@@ -119,25 +125,3 @@ def test_threads_do_not_change_the_model(tmp_path, monkeypatch):
         )
     assert len(found[0])
     np.testing.assert_array_equal(*found)
-
-
-@pytest.mark.parametrize("name", SHIPPED)
-def test_a_shipped_model_is_small_and_finds_nothing_in_nothing(name):
-    assert (SHIPPED_FOLDER / f"{name}.npz").stat().st_size < 2 * 10**6
-    assert (SHIPPED_FOLDER / f"{name}.md").is_file()
-    for shape in ((1, 1), (3, 500, 3), (240, 320), (240, 320, 3)):
-        assert load(name).detect(np.full(shape, 90, np.uint8)).shape == (0, 5)
-
-
-def test_a_threshold_only_filters_the_candidates(shared_data):
-    detector, frame = load("pedestrian"), read_image(shared_data / "tud-campus/img1/000001.jpg")
-    everything = detector.detect(frame, -np.inf)
-    np.testing.assert_array_equal(detector.detect(frame, 1), everything[everything[:, 4] >= 1])
-    assert 0 < (everything[:, 4] >= 1).sum() < len(everything)
-
-
-def test_the_pedestrian_model_meets_its_card(shared_data):
-    folder, detector = shared_data / "inria/test", load("pedestrian")
-    test = read_labelled_photos(folder / "images", folder / "annotations").photos
-    found = [detector.detect(read_image(photo.path), -np.inf) for photo in test]
-    assert measure(found, test, Protocol(0.5, 0.41))["miss_rate"] == pytest.approx(0.125, abs=0.01)

@@ -11,11 +11,12 @@ from hoglab.data.images import write_image
 
 FOLDER = Path(__file__).parent
 SHIPPED = ("pedestrian", "face")
+"""The first release's ready models, which lie in this folder."""
 PINNED = sorted(f"{path.parent.name}/{path.stem}" for path in FOLDER.glob("*/*.npz"))
 
 
 def path_of(name):
-    return name if name in SHIPPED else FOLDER / f"{name}.npz"
+    return FOLDER / f"{name}.npz"
 
 
 def components_in(value):

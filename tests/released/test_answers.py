@@ -40,7 +40,7 @@ def test_no_pinned_model_is_missing():
     assert {question.partition(":")[0] for question in ANSWERS} == {*PINNED, *SHIPPED}
 
 
-def test_the_shipped_pedestrian_detector_answers_as_it_did_on_real_people(shared_data):
+def test_the_first_pedestrian_detector_answers_as_it_did_on_real_people(shared_data):
     skip_if_warps_round_differently("pedestrian")
     image = read_image(shared_data / "inria/test/images/crop001511.jpg")
     released = [
@@ -52,7 +52,7 @@ def test_the_shipped_pedestrian_detector_answers_as_it_did_on_real_people(shared
         [708.853, 467.927, 49.164, 121.325, -2.862],
         [203.496, 295.773, 138.975, 335.339, -2.945],
     ]
-    found = hoglab.load("pedestrian").detect(image, threshold=-np.inf)
+    found = hoglab.load(path_of("pedestrian")).detect(image, threshold=-np.inf)
     # One byte of a window that rounds the other way moves a weak, 480 px box by 0.15 px.
     np.testing.assert_allclose(found[:, :4], np.array(released)[:, :4], atol=0.25)
     np.testing.assert_allclose(found[:, 4], np.array(released)[:, 4], atol=0.02)

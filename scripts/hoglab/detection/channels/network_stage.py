@@ -35,10 +35,15 @@ class NetworkStage(Stage):
     filters: int
     rounds: int
 
-    def train(self, training: TrainingSet, proposer: Proposer, index: int) -> Refiner:
-        """A refiner with one network, the one of this index. It depends on no other network."""
+    def train(
+        self, training: TrainingSet, proposer: Proposer, index: int, trained: Network | None = None
+    ) -> Refiner:
+        """A refiner with one network, the one of this index. It depends on no other network.
+
+        It starts from random weights, unless a `trained` network is given to fine-tune.
+        """
         geometry, classes = Geometry.of(training, self.large), len(training.classes)
-        recipe, network = VARIED if geometry.is_varied else ONE_SHAPE, Network()
+        recipe, network = VARIED if geometry.is_varied else ONE_SHAPE, trained or Network()
         refiner = Refiner(
             window=geometry.refiner_window,
             networks=[network],

@@ -21,6 +21,8 @@ MUON_SCALE = 4
 """Muon's learning rate over Adam's."""
 USUAL_FAN_IN = 500
 """Units with more inputs than this take smaller steps, since all their weights move at once."""
+FINE_TUNING_SHARE = 0.25
+"""Of the learning rate, for a network that has been trained before."""
 TRUSTED_FROM = 0.1
 """The share of the training after which the network may overrule a doubtful label."""
 
@@ -34,8 +36,11 @@ class Trainer:
 
     def start(self, examples: Examples, layers: list[Layer], outputs: int) -> None:
         sample = examples.windows[:: 1 + len(examples.windows) // 500]
-        weights = self.network.initialise(sample, layers, outputs, self.seed).weights_
-        filters, others = self._split(weights)
+        is_new = not hasattr(self.network, "weights_")
+        if is_new:
+            self.network.initialise(sample, layers, outputs, self.seed)
+        self.peak_rate = PEAK_RATE * (1 if is_new else FINE_TUNING_SHARE)
+        filters, others = self._split(self.network.weights_)
         scales = [min(1, USUAL_FAN_IN / len(array)) ** 0.5 for array in others]
         self.muon = Muon(filters, MUON_SCALE, MUON_DECAY)
         self.adam = Adam(others, scales, beta2=0.99, decay=ADAM_DECAY)
@@ -67,7 +72,7 @@ class Trainer:
         tasks = zip(batches, self.random.spawn(SHARDS), strict=True)
         results = ordered_map(lambda task: self._gradients(*task, moment > TRUSTED_FROM), tasks)
         gradients, errors = zip(*results, strict=True)
-        rate = PEAK_RATE * min(1, moment / 0.03, 1.5 * (1 - moment))
+        rate = self.peak_rate * min(1, moment / 0.03, 1.5 * (1 - moment))
         totals = [sum(rest, first) for first, *rest in zip(*gradients, strict=True)]
         filters, others = self._split(totals)
         self.muon.step(filters, rate)

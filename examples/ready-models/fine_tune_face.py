@@ -1,0 +1,54 @@
+"""The `face` model: the first one, fine-tuned on real surroundings and on faces cut by the frame.
+
+The cascade is trained anew, and the networks go on from their weights.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import hoglab
+from hoglab.data.annotations import read_labelled_photos
+from hoglab.data.files import list_images
+from hoglab.data.images import image_size
+from hoglab.data.photos import Photo
+from hoglab.datasets.object_shape import ObjectShape
+from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.channels.cascade_stage import CascadeStage
+from hoglab.detection.channels.network_stage import NetworkStage
+from hoglab.evaluation.matching import Protocol
+from hoglab.evaluation.operating_point import fit_postprocessor
+from hoglab.model_file import save
+from hoglab.parallel import ordered_map, set_threads
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+SHAPE = ObjectShape(aspect=1, min_size=20, typical_size=36, has_context=False, colour=False)
+"""That of the crops, for which the first model's windows were made."""
+SETTINGS = {"trees": 768, "windows": 500_000, "rounds": 4, "scales_per_octave": 5, "proposals": 20}
+"""More trees rank the proposals better, so that a scan can pass fewer to the networks."""
+FALSE_ALARMS = 0.05
+"""An image, on the validation photos. The first model's threshold gives about as many there."""
+
+set_threads(snakemake.threads)
+folders = snakemake.params
+photos = read_labelled_photos(folders.images, snakemake.input.boxes, unlisted="empty").photos
+validation = photos[::5]
+with_faces = [photo for photo in photos if len(photo.boxes) and photo not in validation]
+backgrounds = [Photo(path, image_size(path)) for path in list_images(Path(folders.backgrounds))]
+training = TrainingSet(with_faces + backgrounds, list_images(Path(folders.crops)), [SHAPE])
+
+detector = hoglab.load(snakemake.input.detector)
+scorer = replace(detector.scorer, **SETTINGS)
+settings = scorer.settings()
+proposer = CascadeStage.of(settings).train(training)
+refiners = [
+    NetworkStage.of(settings).train(training, proposer, index, network)
+    for index, network in enumerate(detector.scorer.refiner_.networks)
+]
+detector.scorer = scorer.assemble(proposer, refiners)
+
+candidates = list(ordered_map(lambda photo: detector.candidates(photo.read()), validation))
+fitted = fit_postprocessor(candidates, validation, 1, Protocol(0.3), scorer.floor_, FALSE_ALARMS)
+save(replace(detector, postprocessor=fitted), snakemake.output.detector, compress=True)
