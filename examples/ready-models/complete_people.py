@@ -20,7 +20,7 @@ MIN_HEIGHT, ASPECTS = 70, (0.25, 0.5)
 
 people = pd.read_csv(snakemake.input.people).query("probability >= @POSSIBLE")
 is_new = pd.Series(True, people.index)
-for photo in read_labelled_photos(snakemake.params.images, snakemake.params.boxes).photos:
+for photo in read_labelled_photos(snakemake.input.images, snakemake.input.boxes).photos:
     own = people[people.file == photo.path.name]
     found = own[["x", "y", "width", "height"]].to_numpy()
     ious = overlaps(with_aspect(found, ASPECT), with_aspect(photo.boxes, ASPECT))

@@ -4,6 +4,8 @@
 #   hoglab run examples/pedestrians.yaml --until download_data
 #   snakemake --cores all --snakefile examples/ready-models/Snakefile
 #   hoglab run examples/ready-models/config.yaml
+#   cp results/pedestrian/model.npz scripts/hoglab/models/pedestrian.npz
+#   cp data/fine-tuned/face.npz scripts/hoglab/models/face.npz
 
 data_dir: data
 
@@ -33,7 +35,8 @@ studies:
     task: detect
     description: >-
       The face model that the Snakefile in this folder fine-tunes, tested on the CMU+MIT photos
-      (Rowley, Baluja and Kanade; Sung and Poggio).
+      (Rowley, Baluja and Kanade; Sung and Poggio). One of them, the Mona Lisa, is also among
+      its training crops.
     model: fine-tuned/face.npz
     test:
       cmu-mit: {images: faces/test, boxes: faces/ground_truth_bboxes.txt, unlisted: empty}

@@ -49,7 +49,7 @@ def rows_of(path: Path) -> list[tuple[object, ...]]:
     return [(path.name, *row) for row in rows]
 
 
-paths = progress(list_images(Path(snakemake.params.images)), "photo")
+paths = progress(list_images(Path(snakemake.input.images)), "photo")
 rows = [row for own in ordered_map(rows_of, paths) for row in own]
 table = pd.DataFrame(rows, columns=["file", *BOX, "ignore"])
 table.round(1).to_csv(snakemake.output.boxes, index=False)

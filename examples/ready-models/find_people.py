@@ -18,14 +18,14 @@ from hoglab.parallel import progress
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-MODEL = "facebook/detr-resnet-50"
+MODEL, REVISION = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 PIXELS = 600**2
 """Every photo is resized to this area. DETR was trained on larger ones, which take longer."""
 MEAN, SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 MIN_PROBABILITY = 0.1
 
 torch.set_num_threads(snakemake.threads)
-detr = DetrForObjectDetection.from_pretrained(MODEL, use_safetensors=True).eval()
+detr = DetrForObjectDetection.from_pretrained(MODEL, revision=REVISION, use_safetensors=True).eval()
 
 
 @torch.inference_mode()
@@ -43,7 +43,7 @@ def people_in(image: Image) -> Boxes:
 
 rows = [
     (path.name, *person)
-    for path in progress(list_images(Path(snakemake.params.images)), "photo")
+    for path in progress(list_images(Path(snakemake.input.images)), "photo")
     for person in people_in(read_image(path))
 ]
 table = pd.DataFrame(rows, columns=["file", "x", "y", "width", "height", "probability"])

@@ -27,19 +27,20 @@ if TYPE_CHECKING:
 SHAPE = ObjectShape(aspect=1, min_size=20, typical_size=36, has_context=False, colour=False)
 """That of the crops, for which the first model's windows were made."""
 SETTINGS = {"trees": 768, "windows": 500_000, "rounds": 4, "scales_per_octave": 5, "proposals": 20}
-"""More trees rank the proposals better, so that a scan can pass fewer to the networks."""
+SCALES_PER_OCTAVE, PROPOSALS = 6, 30
+"""For the finished model: the fastest scan that lost no AP on degraded validation photos."""
 FALSE_ALARMS = 0.05
 """An image, on the validation photos. The first model's threshold gives about as many there."""
 
 set_threads(snakemake.threads)
-folders = snakemake.params
-photos = read_labelled_photos(folders.images, snakemake.input.boxes, unlisted="empty").photos
+data = snakemake.input
+photos = read_labelled_photos(data.images, data.boxes, unlisted="empty").photos
 validation = photos[::5]
 with_faces = [photo for photo in photos if len(photo.boxes) and photo not in validation]
-backgrounds = [Photo(path, image_size(path)) for path in list_images(Path(folders.backgrounds))]
-training = TrainingSet(with_faces + backgrounds, list_images(Path(folders.crops)), [SHAPE])
+backgrounds = [Photo(path, image_size(path)) for path in list_images(Path(data.backgrounds))]
+training = TrainingSet(with_faces + backgrounds, list_images(Path(data.crops)), [SHAPE])
 
-detector = hoglab.load(snakemake.input.detector)
+detector = hoglab.load(data.detector)
 scorer = replace(detector.scorer, **SETTINGS)
 settings = scorer.settings()
 proposer = CascadeStage.of(settings).train(training)
@@ -48,6 +49,7 @@ refiners = [
     for index, network in enumerate(detector.scorer.refiner_.networks)
 ]
 detector.scorer = scorer.assemble(proposer, refiners)
+scorer.scales_per_octave, scorer.proposals = SCALES_PER_OCTAVE, PROPOSALS
 
 candidates = list(ordered_map(lambda photo: detector.candidates(photo.read()), validation))
 fitted = fit_postprocessor(candidates, validation, 1, Protocol(0.3), scorer.floor_, FALSE_ALARMS)

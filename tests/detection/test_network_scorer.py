@@ -21,6 +21,7 @@ from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.deep.backbones import Origin
+from hoglab.detection.channels.orientation import Orientation
 from hoglab.detection.detector import Detector
 from hoglab.detection.network.examples import MAX_STEPS, Examples
 from hoglab.detection.network.mosaics import Mosaics
@@ -140,7 +141,7 @@ def test_min_size_adds_larger_copies_and_drops_smaller_boxes():
     detector, image = colour_detector(), blotches(1, 320, 200)
     assert detector.detect(image, min_size=10)[:, 3].min() < detector.detect(image)[:, 3].min()
     assert detector.detect(image, min_size=80)[:, 3].min() >= 64
-    with pytest.raises(InputError, match="larger one"):
+    with pytest.raises(InputError, match="larger min_size"):
         detector.detect(np.zeros((2000, 2000), np.uint8), min_size=1)
 
 
@@ -191,6 +192,33 @@ def test_crops_are_pasted_on_empty_photos_and_the_frame_cuts_some(tmp_path, monk
             is_cut.append(abs(2 * width - height) > 2)
             assert not is_cut[-1] or min(x, y) == 0 or max(x + width, y + height) == 256
     assert 0.05 < np.mean(is_cut) < 0.5
+
+
+def test_one_crop_overrules_neither_the_boxes_upright_nor_their_stride(tmp_path):
+    image, boxes = np.zeros((256, 256), np.uint8), [[x, 40, 5, 5] for x in range(10, 250, 30)]
+    for x, *_ in boxes:
+        image[40:45, x + 2] = image[40, x : x + 5] = 255  # The letter T.
+    write_image(tmp_path / "photo.png", image)
+    write_image(tmp_path / "crop.png", image[40:45, 10:15])
+    photos = [Photo(tmp_path / "photo.png", (256, 256), np.array(boxes, float))] * 5
+    training = TrainingSet(photos, [tmp_path / "crop.png"], [ObjectShape(1, 5, 5)])
+    examples = Examples.prepare(training, tmp_path)
+    assert (examples.orientation, examples.min_stride()) == (Orientation.UPRIGHT, 4)
+
+
+@pytest.mark.parametrize(("mirror", "share"), [(True, 0.75), (False, 0)])
+def test_an_upended_image_counts_as_mirrored(tmp_path, mirror, share):
+    training = TrainingSet(square_photos(tmp_path), [], [ObjectShape(1.5, 40, 40)])
+    examples = replace(Examples.prepare(training, tmp_path), orientation=Orientation.EITHER_WAY_UP)
+    plain = Mosaics(replace(examples, orientation=Orientation.UNCLEAR), False)
+    marks = []
+    for seed in range(40):
+        image, _, mirrored = Mosaics(examples, mirror).draw(96, True, np.random.default_rng(seed))
+        assert mirrored != np.array_equal(
+            image, plain.draw(96, True, np.random.default_rng(seed))[0]
+        )
+        marks.append(mirrored)
+    assert np.mean(marks) == pytest.approx(share, abs=0.15)
 
 
 def test_with_a_height_the_scan_follows_min_size_and_not_the_photos_size():

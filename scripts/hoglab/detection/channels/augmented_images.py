@@ -117,7 +117,10 @@ class AugmentedImages:
             return self._read(self.sources[index], np.random.default_rng(index))[:2]
 
         judged = range(min(len(self.sources), JUDGED_IMAGES))
-        return judge_orientation(ordered_map(read, judged), mirror)
+        orientation = judge_orientation(ordered_map(read, judged), mirror)
+        if orientation is Orientation.EITHER_WAY_UP and not mirror:
+            return Orientation.UNCLEAR  # An upended photo is a mirror image too.
+        return orientation
 
     def _image(self, number: int) -> AugmentedImage:
         random = np.random.default_rng([number, self.seed])

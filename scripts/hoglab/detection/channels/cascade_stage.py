@@ -26,7 +26,7 @@ ASPECT_SLACK = 0.2
 BACKGROUND_OVERLAP = 0.25
 """A window is background if its IoU with every true box is under this."""
 MAX_CUT = 0.3
-"""A scan reaches objects of which this share lies outside the frame."""
+"""A scan reaches past the frame by this share of an object's shorter side."""
 FALSE_ALARMS_PER_IMAGE = 25
 LENIENT, STRICT = Rejection(0.08, 0.02, 0.05), Rejection(0.03, 0.005, 0.3)
 """Varied objects take the strict one: to keep their hardest windows would keep most background."""
@@ -47,7 +47,7 @@ class CascadeStage(Stage):
         min_size = geometry.shapes[0].min_size
         proposer = Proposer(cascades=cascades, min_size=min_size, merge_overlap=merge_overlap)
         if training.crops:  # Labelled photos give a cut object the box of its visible part.
-            proposer.overhang = round(MAX_CUT * min(proposer.window.object_size) / CELL)
+            proposer.overhang = max(1, round(MAX_CUT * min(proposer.window.object_size) / CELL))
         for photo in training.photos:  # Training sees only tiles, so it would not notice.
             check_scannable(photo.size, proposer.window, min_size)
         images = AugmentedImages(training, geometry, self.mirror, self.shadows, self.seed)

@@ -16,7 +16,7 @@ from hoglab.detection.channels.proposer import Proposer
 from hoglab.detection.channels.recipes import ONE_SHAPE, VARIED
 from hoglab.detection.channels.refiner import Refiner
 from hoglab.detection.channels.stage import Stage
-from hoglab.detection.channels.trainer import WINDOWS_PER_STEP, Trainer
+from hoglab.detection.channels.trainer import FINE_TUNING_RATE, WINDOWS_PER_STEP, Trainer
 from hoglab.neural.convnet import Layer
 from hoglab.parallel import progress, single_threaded_blas
 
@@ -66,11 +66,13 @@ class NetworkStage(Stage):
             return Examples.join([*placed, hardest])
 
         trainer = Trainer(network, recipe, WindowAugmenter(self.mirror, classes), seed)
+        if trained:
+            trainer.start_optimisers(FINE_TUNING_RATE)
         kept: list[Examples] = []
         with single_threaded_blas():
             for round_index in progress(range(self.rounds), "round"):
                 examples = Examples.join([*kept, *self.mine(proposer, images, count, collect)])
-                if not kept:
+                if not kept and not trained:
                     trainer.start(examples, self._layers(geometry), refiner.outputs)
                 kept.clear()  # The windows take hundreds of megabytes, so no copy may linger.
                 moments = (round_index + np.arange(0.5, steps) / steps) / self.rounds

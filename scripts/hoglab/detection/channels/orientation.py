@@ -15,6 +15,8 @@ from hoglab.features.channels import BRIGHTNESS, FLOORS, mirrored
 WINDOW = Window(size=(32, 32), object_size=(28.0, 28.0))
 JITTER = Jitter(0.07, 0, 0)
 """Hides a labeller's habit of drawing boxes a little high or low."""
+MIN_BOXES = 5
+"""Fewer boxes of a class say nothing."""
 MAX_BOXES_OF_A_CLASS = 8
 """In one image."""
 CLEARLY, HARDLY = 0.8, 0.68
@@ -62,6 +64,8 @@ def _right_guesses(differences: Array) -> tuple[float, float]:
 
     Leaving each one out of its own template keeps that share at a half if there is no upright.
     """
+    if len(differences) < MIN_BOXES:
+        return 0, 1
     vectors = differences.reshape(len(differences), -1)
     vectors = vectors / (np.sqrt(np.mean(vectors**2, axis=0)) + 1)
     agreement = np.einsum("ij,ij->i", vectors, vectors.sum(axis=0) - vectors)

@@ -15,14 +15,12 @@ from hoglab.parallel import ordered_map, progress
 SHARDS = 2
 """Batches in one step. Threads share them out; the count is fixed, so the result is too."""
 WINDOWS_PER_STEP = SHARDS * BATCH
-PEAK_RATE = 4e-3
+PEAK_RATE, FINE_TUNING_RATE = 4e-3, 1e-3
 ADAM_DECAY, MUON_DECAY = 0.15, 0.03
 MUON_SCALE = 4
 """Muon's learning rate over Adam's."""
 USUAL_FAN_IN = 500
 """Units with more inputs than this take smaller steps, since all their weights move at once."""
-FINE_TUNING_SHARE = 0.25
-"""Of the learning rate, for a network that has been trained before."""
 TRUSTED_FROM = 0.1
 """The share of the training after which the network may overrule a doubtful label."""
 
@@ -36,10 +34,11 @@ class Trainer:
 
     def start(self, examples: Examples, layers: list[Layer], outputs: int) -> None:
         sample = examples.windows[:: 1 + len(examples.windows) // 500]
-        is_new = not hasattr(self.network, "weights_")
-        if is_new:
-            self.network.initialise(sample, layers, outputs, self.seed)
-        self.peak_rate = PEAK_RATE * (1 if is_new else FINE_TUNING_SHARE)
+        self.network.initialise(sample, layers, outputs, self.seed)
+        self.start_optimisers(PEAK_RATE)
+
+    def start_optimisers(self, peak_rate: float) -> None:
+        self.peak_rate = peak_rate
         filters, others = self._split(self.network.weights_)
         scales = [min(1, USUAL_FAN_IN / len(array)) ** 0.5 for array in others]
         self.muon = Muon(filters, MUON_SCALE, MUON_DECAY)

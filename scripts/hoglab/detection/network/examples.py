@@ -30,7 +30,7 @@ MIN_BOXES = 20
 """With fewer boxes than this, the scale follows the crops, if there are any."""
 MIN_SIZE = 3
 """An object of fewer pixels across than this, once resized, is ignored."""
-MIN_VISIBLE = 0.35
+MIN_IN_VIEW = 0.35
 """An object of which less than this share is in view is ignored."""
 EPOCHS = 45
 PIXELS_A_STEP = 16 * 256**2
@@ -50,7 +50,7 @@ class Examples:
     photos: list[Photo]
     """Resized. Each path is a file of bare pixels, which opens far faster than a .npy file."""
     crops: list[Photo]
-    """Likewise, and no larger than they are ever pasted."""
+    """Likewise, and shrunk if they are large."""
     orientation: Orientation = Orientation.UNCLEAR
 
     @classmethod
@@ -80,10 +80,10 @@ class Examples:
 
         copies = ordered_map(store_photo, enumerate(progress(photos, "resizing photo")))
         resized = [photo for own in copies for photo in own]
-        if not training.crops and not any(len(photo.boxes) for photo in resized):
-            raise InputError("Every box is too small for the network. Check the annotations.")
         crops = list(ordered_map(store_crop, enumerate(training.crops)))
-        orientation = _orientation(crops or resized) if training.upright else Orientation.ANY
+        if not any(len(photo.boxes) for photo in resized + crops):
+            raise InputError("Every box is too small for the network. Check the annotations.")
+        orientation = _orientation(crops + resized) if training.upright else Orientation.ANY
         return cls(scales, resized, crops, orientation)
 
     def quarter_turns(self, random: Generator) -> int:
@@ -92,9 +92,9 @@ class Examples:
 
     def min_stride(self) -> int:
         """The finest stride worth its time: about half the size of the small objects."""
-        if self.crops:
-            return 8
         sizes = np.sqrt(np.concatenate([areas(photo.boxes) for photo in self.photos]))
+        if len(self.crops) > len(sizes):
+            return 8
         small = quantile(sizes, np.concatenate([photo.labels for photo in self.photos]), 0.1)
         return 4 if small < 12 else 8 if small < 48 else 16
 
@@ -119,7 +119,7 @@ def cut_to(photo: Photo, size: Array) -> Photo:
         return np.hstack([starts, (boxes[:, :2] + boxes[:, 2:]).clip(0, size) - starts])
 
     cut = photo.moved(clipped)
-    cut = cut.ignore(areas(cut.boxes) <= MIN_VISIBLE * areas(photo.boxes))
+    cut = cut.ignore(areas(cut.boxes) <= MIN_IN_VIEW * areas(photo.boxes))
     return cut.select(slice(None), areas(cut.ignored) > 0)
 
 
@@ -143,7 +143,7 @@ def _orientation(photos: list[Photo]) -> Orientation:
 
 
 def _stored(photo: Photo, image: Image, zoom: float, file: Path) -> Photo:
-    pixels = zoomed(image, zoom).round().astype(np.uint8)
+    pixels = zoomed(image, zoom, np.uint8)
     pixels.tofile(file)
     size = pixels.shape[1], pixels.shape[0]
     factors = np.tile(np.divide(size, photo.size), 2)

@@ -53,7 +53,7 @@ class Mosaics:
         self.paster = Paster(examples)
 
     def draw(self, side: int, as_mosaic: bool, random: Generator) -> tuple[Image, Photo, bool]:
-        """An RGB image, its boxes, and whether it is mirrored."""
+        """An RGB image, its boxes, and whether it is mirrored, either way."""
         xs, ys = [0, side], [0, side]
         is_too_large = side**2 > MAX_AREA_ALONE * self.typical_area
         if as_mosaic and (random.random() < MOSAIC_SHARE or is_too_large):
@@ -65,9 +65,11 @@ class Mosaics:
             image[top:bottom, left:right] = _recoloured(pixels, random)
             panes.append(_moved(pane, np.eye(2), (left, top)))
         photo = reduce(Photo.joined, panes)
-        if self.mirror and random.random() < 0.5:
-            return cv2.flip(image, 1), _moved(photo, np.diag([-1, 1]), (side, 0)), True
-        return image, photo, False
+        may_upend = self.examples.orientation is Orientation.EITHER_WAY_UP
+        across, down = flips = self.mirror & (random.random(2) < [0.5, 0.5 * may_upend])
+        image = cv2.flip(image, 1) if across else image
+        image = cv2.flip(image, 0) if down else image
+        return image, _moved(photo, np.diag(1 - 2 * flips), side * flips), bool(flips.any())
 
     def _pane(self, size: Array, random: Generator) -> tuple[Image, Photo]:
         if random.random() < self.anywhere_share:
@@ -90,8 +92,6 @@ class Mosaics:
 
     def _distortion(self, random: Generator) -> Array:
         linear = np.diag(_factor(ZOOM, random) * _factor(STRETCH, random) ** np.array([0.5, -0.5]))
-        if self.examples.orientation is Orientation.EITHER_WAY_UP and random.random() < 0.5:
-            linear[1] *= -1
         turns = self.examples.quarter_turns(random)
         return np.linalg.matrix_power([[0, -1], [1, 0]], turns) @ linear
 

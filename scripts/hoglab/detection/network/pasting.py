@@ -27,7 +27,6 @@ FEATHERS = (0.05, 0.25)
 class Paster:
     def __init__(self, examples: Examples) -> None:
         self.examples, self.min_height = examples, examples.scales.min_height
-        self.empty = [one for one in examples.photos if not len(one.boxes) + len(one.ignored)]
 
     def paste_into(self, pixels: Image, pane: Photo, random: Generator) -> Photo:
         """Changes the pixels, and gives the pane with its new boxes. Some reach past its edge."""
@@ -40,11 +39,10 @@ class Paster:
             box = np.r_[random.integers(size) - shape // 2, shape]
             if overlaps(box[None], taken).any():
                 continue
-            if self.empty and random.random() < DECOY_SHARE:
-                crop = self._decoy(crop, random)
-            else:
+            decoy = self._decoy(crop, random) if random.random() < DECOY_SHARE else None
+            if decoy is None:
                 added.append(box)
-            _paste(crop, pixels, box, random)
+            _paste(crop if decoy is None else decoy, pixels, box, random)
             taken = np.vstack([taken, box])
         return pane.joined(Photo(pane.path, pane.size, np.reshape(added, (-1, 4))))
 
@@ -52,14 +50,17 @@ class Paster:
         crop = self.examples.crops[random.integers(len(self.examples.crops))]
         return np.rot90(pixels_of(crop), self.examples.quarter_turns(random))
 
-    def _decoy(self, crop: Image, random: Generator) -> Image:
-        """A piece of background of the crop's size, or the crop upside down, which is harder."""
+    def _decoy(self, crop: Image, random: Generator) -> Image | None:
+        """The crop upside down, or a random piece of a photo. None if that shows an object."""
         if self.examples.orientation is Orientation.UPRIGHT and random.random() < UPENDED_SHARE:
             return crop[::-1]
-        shape = crop.shape[:2]
-        source = pixels_of(self.empty[random.integers(len(self.empty))])
-        top, left = random.integers(np.maximum(np.subtract(source.shape[:2], shape), 1))
-        return source[top : top + shape[0], left : left + shape[1]]
+        photo = self.examples.photos[random.integers(len(self.examples.photos))]
+        height, width = crop.shape[:2]
+        left, top = random.integers(np.maximum(np.subtract(photo.size, (width, height)), 1))
+        piece = np.array([[left, top, width, height]])
+        if overlaps(piece, np.vstack([photo.boxes, photo.ignored])).any():
+            return None
+        return pixels_of(photo)[top : top + height, left : left + width]
 
 
 def _paste(crop: Image, pixels: Image, box: Array, random: Generator) -> None:

@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Boxes, Image
+from hoglab.data.formats.image_files import MAX_PIXELS
 from hoglab.data.images import to_rgb
+from hoglab.errors import InputError
 
 PADDING: Final = 114
 """The grey that surrounds a photo. The network's input is counted from it."""
@@ -28,15 +30,21 @@ def scan(image: Image, zoom: float, run: Run, threshold: float, tile: int, margi
     return found[(stops > starts).all(axis=1)]
 
 
-def zoomed(image: Image, zoom: float) -> Array:
+def zoomed(image: Image, zoom: float, dtype: type = np.float32) -> Array:
     """By steps that ONNX can repeat exactly: means of whole blocks, then bilinear sampling."""
     size = np.array(image.shape[1::-1])
     wanted = np.maximum(np.floor(size * zoom + 0.5), 1).astype(int)
+    if zoom > 1 and wanted.prod(dtype=float) > MAX_PIXELS:
+        raise InputError(
+            "A {}x{} image would be enlarged {:.0f} times. Give a larger min_size.".format(
+                *size, zoom
+            )
+        )
     if (block := min(size // wanted)) > 1:
         size //= block
         whole_blocks = image[: size[1] * block, : size[0] * block]
         image = cv2.resize(whole_blocks, size, interpolation=cv2.INTER_AREA)
-    return image if (size == wanted).all() else cv2.resize(image.astype(np.float32), wanted)
+    return image if (size == wanted).all() else cv2.resize(image.astype(dtype), wanted)
 
 
 def _scan_tiles(

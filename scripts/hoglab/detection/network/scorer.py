@@ -12,14 +12,12 @@ from annotated_types import Ge, Gt, Le
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Count, Fraction, constant, fitted, require
-from hoglab.data.formats.image_files import MAX_PIXELS
 from hoglab.deep.backbones import Backbone, BackboneName, Origin
 from hoglab.deep.graph import Graph
 from hoglab.detection.network.scales import Scales
 from hoglab.detection.network.scan import MAX_STRIDE, Run, scan
 from hoglab.detection.nms import Rule, suppress
 from hoglab.detection.scorer import Scorer
-from hoglab.errors import InputError
 from hoglab.figures import Chart, Figure
 
 if TYPE_CHECKING:
@@ -98,6 +96,8 @@ class NetworkScorer(Scorer):
         self.losses_ = np.array(trainer.losses, np.float32)
         self.validations_ = np.reshape(trainer.validations, (-1, 2))
         vars(self).pop("_graph", None)
+        if validate:  # The curve ends at the saved network, whose weights were rounded.
+            self.validations_[-1, 1] = validate(partial(self._detect, self._graph.run))
         return self
 
     def candidates(self, image: Image, min_size: float | None, threshold: float) -> Boxes:
@@ -152,13 +152,7 @@ class NetworkScorer(Scorer):
     def _candidates(
         self, run: Run, image: Image, min_size: float | None, threshold: float
     ) -> Boxes:
-        height, width = image.shape[:2]
-        zooms = self.scales_.zooms((width, height), min_size)
-        if min_size and zooms[0] > 1 and width * height * zooms[0] ** 2 > MAX_PIXELS:
-            raise InputError(
-                f"min_size {min_size:g} would enlarge a {width}x{height} image {zooms[0]:.0f} "
-                "times. Give a larger one."
-            )
+        zooms = self.scales_.zooms(image.shape[1::-1], min_size)
         threshold = max(threshold, self.floor_)
         scans = [scan(image, zoom, run, threshold, self.tile, self.margin) for zoom in zooms]
         found = np.vstack(scans)
