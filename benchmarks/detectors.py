@@ -3,8 +3,8 @@
 python benchmarks/detectors.py DATA_DIR PEER_PYTHON [PART...]
 
 PEER_PYTHON is an interpreter that has dlib and `opencv-python-headless<5`. The parts are
-pedestrians, faces, accuracy, threads and startup; and training, which takes ten minutes and
-runs only when it is named.
+pedestrians, faces, accuracy, threads and startup; and training, which needs the extra `deep`,
+takes ten minutes or more, and runs only when it is named.
 """
 
 from timing import best_seconds, print_ratio  # isort: skip
@@ -17,6 +17,7 @@ import tempfile
 import time
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import av
@@ -37,7 +38,7 @@ from hoglab.parallel import set_threads
 
 PEDESTRIAN_ASPECT = 0.41
 COMMAND = Path(sys.executable).with_name("hoglab")
-VIDEO_LOOPS = 40
+VIDEO_FRAMES = 600
 
 
 class Benchmarks:
@@ -75,7 +76,7 @@ class Benchmarks:
     def threads(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             video = Path(folder) / "campus.mp4"
-            _write_video(video, [read_image(path) for path in self.frames] * VIDEO_LOOPS)
+            _write_video(video, list(islice(cycle(map(read_image, self.frames)), VIDEO_FRAMES)))
             runs = {
                 name: partial(_run, COMMAND, "detect", "pedestrian", source, "--threads", threads)
                 for name, source, threads in (
@@ -86,7 +87,7 @@ class Benchmarks:
             }
             one, two, start = best_seconds(runs, 2).values()
         print(
-            f"A video of {len(self.frames) * VIDEO_LOOPS} frames: {one:.2f} s on one thread, "
+            f"A video of {VIDEO_FRAMES} frames: {one:.2f} s on one thread, "
             f"{two:.2f} s on two: {one / two:.2f}x, or {(one - start) / (two - start):.2f}x "
             "without start-up"
         )

@@ -6,6 +6,7 @@ python benchmarks/first_detection.py
 import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,11 +15,11 @@ import skimage.data
 PHOTO = Path(skimage.data.__file__).parent / "astronaut.png"
 
 with TemporaryDirectory() as cache:
-    for run in ("first", "second"):
+    for model, run in product(("pedestrian", "face"), ("first", "second")):
         before = os.times()
-        command = [sys.executable, "-m", "hoglab", "detect", "face", PHOTO]
-        variables = os.environ | {"NUMBA_CACHE_DIR": cache}
+        command = [sys.executable, "-m", "hoglab", "detect", model, PHOTO]
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(Path(cache, model))}
         subprocess.run(command, env=variables, capture_output=True, check=True)
         after = os.times()
         user = after.children_user - before.children_user
-        print(f"{run} run: {user + after.children_system - before.children_system:.1f} s")
+        print(f"{model}, {run} run: {user + after.children_system - before.children_system:.1f} s")

@@ -23,8 +23,9 @@ def assert_answers_as_released(name, model, sift_folder):
     for question, answer in answers_of(name, model, sift_folder).items():
         if answer.dtype.kind == "U":
             assert answer.tolist() == ANSWERS[question].tolist(), question
-        else:  # Other processors round float32 differently.
-            np.testing.assert_allclose(answer, ANSWERS[question], 1e-3, 1e-3, err_msg=question)
+        else:  # Other processors round float32 differently, which can change a channel's byte.
+            slack = 0.02 if name in SENSITIVE else 1e-3
+            np.testing.assert_allclose(answer, ANSWERS[question], 1e-3, slack, err_msg=question)
 
 
 @pytest.mark.parametrize("name", [*PINNED, *SHIPPED])

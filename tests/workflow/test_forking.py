@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 from unittest.mock import Mock, call
 
@@ -118,7 +119,9 @@ def test_ctrl_c_ends_the_jobs_and_their_server(tmp_path):
     (tmp_path / "s.yaml").write_text(yaml.safe_dump({"studies": [study]}))
     command = [sys.executable, "-m", "hoglab", "run", "s.yaml", "--cores", "1"]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with psutil.Popen(command, cwd=tmp_path, process_group=0, **streams) as run:
+    # A shell makes what it runs in the background ignore Ctrl-C, and children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(command, cwd=tmp_path, process_group=0, preexec_fn=heed, **streams) as run:
         assert any("waiting" in line for line in run.stdout)
         (server,) = run.children()
         assert "_fork_server.py" in server.cmdline()[1] and server.children()
