@@ -9,6 +9,7 @@ from hoglab.data.images import read_image, to_grey, to_rgb, write_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
+from hoglab.detection.channels.network_stage import NetworkStage
 from hoglab.detection.channels.scorer import BoostedChannels
 from hoglab.detection.channels.tiles import cut_up
 from hoglab.detection.detector import Detector
@@ -90,6 +91,17 @@ def test_two_networks_differ_and_each_can_do_the_work(tmp_path):
     assert not np.allclose(first.weights_[0], second.weights_[0], atol=0.05)
     for refiner.networks in ([first, second], [first], [second]):
         assert average_precision(detector, held_out) > 0.9
+
+
+def test_fine_tuning_starts_from_the_trained_weights(tmp_path):
+    labelled = photos(tmp_path, range(4), (30, 30))
+    scorer = train(labelled, (30, 30), windows=1000).scorer
+    (network,) = scorer.refiner_.networks
+    before = network.weights_[0].copy()
+    training = TrainingSet(labelled, [], [ObjectShape(1, 30, 42)])
+    refiner = NetworkStage.of(scorer.settings()).train(training, scorer.proposer_, 1, network)
+    change = np.linalg.norm(refiner.networks[0].weights_[0] - before)
+    assert 0 < change < 0.2 * np.linalg.norm(before)
 
 
 def test_large_photos_of_tiny_objects_are_cut_into_tiles_that_keep_every_object(tmp_path):
