@@ -95,7 +95,7 @@ def test_neither_a_kill_nor_the_number_of_threads_changes_the_model(
     data = TrainingSet(photos, [], [ObjectShape(1, 16, 40)], ["cross", "bar", "dot"])
 
     def train(threads, checkpoint, steps_to_live=99):
-        def counted(steps, label):
+        def counted(steps, *_):
             for count, step in enumerate(steps):
                 if count == steps_to_live:
                     raise KeyboardInterrupt
