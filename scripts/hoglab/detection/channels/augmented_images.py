@@ -15,7 +15,7 @@ from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.channels.augmentation import Random, dulled, quarter_turned, shadowed, upended
 from hoglab.detection.channels.channel_image import ChannelImage
 from hoglab.detection.channels.geometry import Geometry
-from hoglab.detection.channels.orientation import Orientation, judge_orientation
+from hoglab.detection.channels.orientation import JUDGED_IMAGES, Orientation, judge_orientation
 from hoglab.detection.channels.sheets import CROPS_PER_SHEET, paste_sheet
 from hoglab.detection.channels.tiles import Tile, cut_up, resized
 from hoglab.features.channels import FLOORS
@@ -26,8 +26,6 @@ Result = TypeVar("Result")
 OBJECT_STRETCH, CLUTTER_STRETCH = 0.05, 0.15
 """The deviation of the log of the stretch: slight where objects must keep their shape."""
 DULLED_SHARE = 0.5
-JUDGED_IMAGES = 400
-"""So many decide whether the objects have an upright."""
 MAX_IMAGES_PER_PHOTO = 4
 
 

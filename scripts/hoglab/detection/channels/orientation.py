@@ -15,6 +15,8 @@ from hoglab.features.channels import BRIGHTNESS, FLOORS, mirrored
 WINDOW = Window(size=(32, 32), object_size=(28.0, 28.0))
 JITTER = Jitter(0.07, 0, 0)
 """Hides a labeller's habit of drawing boxes a little high or low."""
+JUDGED_IMAGES = 400
+"""So many are enough to decide."""
 MIN_BOXES = 5
 """Fewer boxes of a class say nothing."""
 MAX_BOXES_OF_A_CLASS = 8

@@ -14,7 +14,7 @@ from hoglab.data.images import read_image
 from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import REACH
 from hoglab.datasets.training_set import TrainingSet
-from hoglab.detection.channels.orientation import Orientation, judge_orientation
+from hoglab.detection.channels.orientation import JUDGED_IMAGES, Orientation, judge_orientation
 from hoglab.detection.network.scales import (
     LARGE_SIZE,
     Scales,
@@ -38,8 +38,6 @@ PIXELS_A_BOX, PIXELS_A_CROP = 2 * 256**2, 64**2
 """The most that each adds to an epoch, however much background surrounds it."""
 STEPS_A_CLASS = 100
 MIN_STEPS, MAX_STEPS = 800, 6000
-JUDGED_PHOTOS = 400
-"""So many decide whether the objects have an upright."""
 
 
 @dataclass
@@ -64,9 +62,11 @@ class Examples:
 
         def store_photo(numbered: tuple[int, Photo]) -> list[Photo]:
             number, photo = numbered
-            image, zooms = photo.read(), scales.zooms(photo.size)
-            files = (folder / f"photo{number}-{level}" for level in range(_levels(photo, scales)))
-            copies = [_stored(photo, image, *copy) for copy in zip(zooms, files, strict=False)]
+            image = photo.read()
+            copies = [
+                _stored(photo, image, zoom, folder / f"photo{number}-{level}")
+                for level, zoom in enumerate(_training_zooms(photo, scales))
+            ]
             lowest = REACH * scales.min_height if scales.follows_min_size else 0
             return [copy.ignore(copy.boxes[:, 3] < lowest) for copy in copies]
 
@@ -123,22 +123,22 @@ def cut_to(photo: Photo, size: Array) -> Photo:
     return cut.select(slice(None), areas(cut.ignored) > 0)
 
 
-def _levels(photo: Photo, scales: Scales) -> int:
-    """How many copies of the photo to train on.
+def _training_zooms(photo: Photo, scales: Scales) -> list[float]:
+    """Of the copies of the photo to train on.
 
     A smaller copy shows the objects that are too large in the one before. Of an empty photo, it
     shows the background as a scan of that copy will meet it.
     """
     zooms = scales.zooms(photo.size)
     if scales.follows_min_size:
-        return len(zooms)
+        return zooms
     longest = photo.boxes[:, 2:].max(initial=0) or min(photo.size)
-    return 1 + sum(longest * zoom > scales.max_length / 2 for zoom in zooms[:-1])
+    return zooms[: 1 + sum(longest * zoom > scales.max_length / 2 for zoom in zooms[:-1])]
 
 
 def _orientation(photos: list[Photo]) -> Orientation:
     labelled = [photo for photo in photos if len(photo.boxes)]
-    sample = labelled[:: math.ceil(len(labelled) / JUDGED_PHOTOS)]
+    sample = labelled[:: math.ceil(len(labelled) / JUDGED_IMAGES)]
     return judge_orientation(((np.array(pixels_of(one)), one) for one in sample), mirror=False)
 
 
