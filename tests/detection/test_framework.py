@@ -20,17 +20,18 @@ def naive_suppress(detections, rule, overlap):
     for box in detections[np.argsort(-detections[:, 4], kind="stable")]:
         centre = centres(box[None])
         inside = ((kept[:, :2] < centre) & (centre < kept[:, :2] + kept[:, 2:4])).all(axis=1)
-        beaten = (overlaps(box[None], kept, rule)[0] > overlap) | (inside & (rule == "union"))
+        shares = overlaps(box[None], kept, "smaller" if rule == "smaller" else "union")[0]
+        beaten = (shares > overlap) | (inside & (rule == "union"))
         kept = kept if beaten.any() else np.vstack([kept, box])
     return kept
 
 
-@pytest.mark.parametrize(("rule", "overlap"), [("smaller", 0.65), ("union", 0.3)])
+@pytest.mark.parametrize(("rule", "overlap"), [("smaller", 0.65), ("union", 0.3), ("iou", 0.2)])
 @pytest.mark.parametrize(("count", "extent"), [(0, 1), (1, 1), (300, 100), (800, 3000)])
 def test_suppression_agrees_with_comparing_all_pairs(rule, overlap, count, extent):
     random = np.random.default_rng(count)
     corners, sizes = random.uniform(-20, extent, (count, 2)), random.lognormal(3, 1, (count, 2))
-    detections = np.column_stack([corners, sizes, random.random(count)])
+    detections = np.column_stack([corners, sizes, random.normal(size=count).round(1)])
     expected = naive_suppress(detections, rule, overlap)
     assert np.array_equal(suppress(detections, rule, overlap), expected)
 

@@ -1,5 +1,8 @@
 """The detectors that come with hoglab, against their model cards."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -36,6 +39,14 @@ def test_a_threshold_only_filters_the_candidates(name):
     kept = everything[everything[:, 4] >= middle]
     np.testing.assert_array_equal(detector.detect(photo, middle), kept)
     assert 0 < len(kept) < len(everything)
+
+
+def test_pedestrians_are_found_without_waiting_for_numba():
+    program = (
+        "import sys; sys.modules['numba'] = None; import hoglab, skimage.data; "
+        "print(len(hoglab.load('pedestrian').detect(skimage.data.camera(), -9)))"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", program])) > 1
 
 
 def test_the_pedestrian_model_meets_its_card(shared_data):

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
@@ -16,11 +17,18 @@ TILES = 32
 """Kept boxes are filed in a grid of this many tiles a side, and only neighbours are compared."""
 NEVER = 2.0
 """A limit that no overlap reaches. Kernels take no infinities."""
+FEW = 500
+"""OpenCV compares all pairs, which is quick for this many boxes. It spares a `network` detector
+from loading Numba, which takes as long as a hundred scans."""
 
 
 def suppress(detections: Boxes, rule: Rule, overlap: float) -> Boxes:
     """Those that overlap no better kept one of their class by over `overlap`, best first."""
     classes = labels_of(detections).max(initial=0) + 1
+    if rule == "iou" and classes == 1 and len(detections) <= FEW:
+        ranked = _best_first(detections)
+        ranks = range(len(ranked), 0, -1)  # OpenCV takes only positive scores, and rounds them.
+        return ranked[list(cv2.dnn.NMSBoxes(ranked[:, :4].tolist(), ranks, 0, overlap))]
     limits = np.where(np.eye(classes), overlap, NEVER)
     return _greedy(detections, limits, by_union=rule != "smaller", by_centre=rule == "union")
 
@@ -30,8 +38,12 @@ def suppress_across_classes(detections: Boxes, max_ious: Array) -> Boxes:
     return _greedy(detections, max_ious, by_union=True, by_centre=False)
 
 
+def _best_first(detections: Boxes) -> Boxes:
+    return np.asarray(detections, np.float64)[np.argsort(-detections[:, 4], kind="stable")]
+
+
 def _greedy(detections: Boxes, limits: Array, by_union: bool, by_centre: bool) -> Boxes:
-    ranked = np.asarray(detections, np.float64)[np.argsort(-detections[:, 4], kind="stable")]
+    ranked = _best_first(detections)
     if len(ranked) < 2:
         return ranked
     corners = np.hstack([ranked[:, :2], ranked[:, :2] + ranked[:, 2:4]])
