@@ -8,6 +8,9 @@ from hoglab.arrays import Array, Boxes
 
 Reference = Literal["union", "smaller", "first"]
 
+REACH = 0.8
+"""An object of this share of the minimum size can still be found."""
+
 
 def areas(boxes: Boxes) -> Array:
     return boxes[..., 2] * boxes[..., 3]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hoglab.arrays import Array, Boxes
-from hoglab.data.boxes import areas, fitted_heights
+from hoglab.data.boxes import REACH, areas, fitted_heights
 from hoglab.data.photos import Photo
 
 MAX_SHAPES = 3
@@ -23,8 +23,6 @@ WINDOW_AREA = 28**2
 """To find objects of fewer pixels than about this, a scan has to enlarge the photo."""
 PRICE = 0.02
 """The share of the boxes that must come within reach, to justify one more photo's area of scan."""
-REACH = 0.8
-"""An object of this share of the minimum size can still be found."""
 MAX_CROP_AREA = 64 * 64
 
 

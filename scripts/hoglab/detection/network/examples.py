@@ -9,10 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from hoglab.arrays import Array, Boxes, Image
-from hoglab.data.boxes import areas
+from hoglab.data.boxes import REACH, areas
 from hoglab.data.images import read_image
 from hoglab.data.photos import Photo
-from hoglab.datasets.object_shape import REACH
 from hoglab.datasets.training_set import TrainingSet
 from hoglab.detection.channels.orientation import JUDGED_IMAGES, Orientation, judge_orientation
 from hoglab.detection.network.scales import (

@@ -12,6 +12,7 @@ from annotated_types import Ge, Gt, Le
 
 from hoglab.arrays import Array, Boxes, Image
 from hoglab.component import Count, Fraction, constant, fitted, require
+from hoglab.data.boxes import REACH
 from hoglab.deep.backbones import Backbone, BackboneName, Origin
 from hoglab.deep.graph import Graph
 from hoglab.detection.network.scales import Scales
@@ -47,7 +48,7 @@ class NetworkScorer(Scorer):
     tile: Count = constant(1280)
     """A resized image is scanned in tiles of this side, each with this margin."""
     margin: Annotated[int, Ge(0)] = constant(128)
-    reach: Fraction = constant(0.8)
+    reach: Fraction = constant(REACH)
     """Boxes under this share of a given `min_size` are dropped."""
 
     graph_: Array = fitted("bytes", dtype=np.uint8)
