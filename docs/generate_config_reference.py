@@ -81,20 +81,23 @@ def reference() -> str:
         nested: dict[str, Any] = {}
         for kind in import_module(f"hoglab.{family}").KINDS:
             component = find_class(family, kind)
-            parts.append(_component_section(f"`{kind}`", component))
-            nested |= {
-                name: annotation
-                for name, annotation in setting_types(component).items()
-                if inspect.isclass(annotation) and issubclass(annotation, Component)
-            }
+            parts.append(_component_section(f"`{kind}`", component, _defaults(component)))
+            defaults = _defaults(component).items()
+            nested |= {name: part for name, part in defaults if isinstance(part, Component)}
         nested.pop("classifier", None)
-        parts += [_component_section(f"The settings under `{n}`", c) for n, c in nested.items()]
+        for name, part in nested.items():
+            own = {setting: getattr(part, setting) for setting in _defaults(type(part))}
+            parts.append(_component_section(f"The settings under `{name}`", type(part), own))
     return "\n".join(parts)
 
 
-def _component_section(title: str, component: Any) -> str:
-    summary = inspect.getmodule(component).__doc__ or ""
-    return f"### {title}\n\n{_one_line(summary)}\n\n{_table(_component_rows(component))}"
+def _component_section(title: str, component: Any, defaults: dict[str, Any]) -> str:
+    summary, types = inspect.getmodule(component).__doc__ or "", setting_types(component)
+    rows = (
+        (name, _shown(default), _meaning(component, name, types[name]))
+        for name, default in defaults.items()
+    )
+    return f"### {title}\n\n{_one_line(summary)}\n\n{_table(rows)}"
 
 
 def _model_rows(model: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
@@ -107,12 +110,11 @@ def _model_rows(model: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
             yield field.alias or name, _shown(default), _meaning(model, name, field.annotation)
 
 
-def _component_rows(component: Any) -> Iterator[tuple[str, str, str]]:
-    for setting in setting_fields(component):
-        factory = setting.default_factory
-        default = setting.default if factory is MISSING else factory()
-        annotation = setting_types(component)[setting.name]
-        yield setting.name, _shown(default), _meaning(component, setting.name, annotation)
+def _defaults(component: Any) -> dict[str, Any]:
+    return {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in setting_fields(component)
+    }
 
 
 def _meaning(owner: type, name: str, annotation: Any) -> str:

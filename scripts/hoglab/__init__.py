@@ -1,4 +1,4 @@
-"""Classical computer vision: features, classifiers and fast CPU detectors."""
+"""Computer vision on a CPU: features, classifiers and small, fast detectors."""
 
 from hoglab.errors import InputError
 from hoglab.model_file import load

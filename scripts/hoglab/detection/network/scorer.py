@@ -1,4 +1,4 @@
-"""The `network` scorer."""
+"""The `network` scorer: a small one-stage detector on a pretrained backbone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ Validate = Callable[[Callable[[Image], Boxes]], float]
 
 @dataclass(kw_only=True, eq=False)
 class NetworkScorer(Scorer):
-    """A small one-stage network on a pretrained backbone. Training needs the `deep` extra."""
+    """Training needs the `deep` extra. Scanning needs only ONNX Runtime."""
 
     effort: Annotated[float, Gt(0), Le(100)] = 1.0
     """Multiplies the number of training steps, which follows from the data."""
