@@ -29,6 +29,14 @@ def test_kernels_compile_once_with_a_notice_and_round_alike_from_the_cache(tmp_p
     assert fresh.stderr.count(b"Compiling") == 1 and not cached.stderr
 
 
+def test_a_file_that_is_edited_after_its_import_leaves_no_stale_kernel(tmp_path):
+    source = "from hoglab.compiled import kernel\nGAIN = {}\n@kernel\ndef gain(): return GAIN\n"
+    (tmp_path / "own.py").write_text(source.format(2))
+    program = f"import own; open('own.py', 'w').write({source.format(30)!r}); print(own.gain())"
+    command = [sys.executable, "-c", program]
+    assert [int(subprocess.check_output(command, cwd=tmp_path)) for _ in range(2)] == [2, 30]
+
+
 def test_processes_that_compile_at_once_never_get_each_others_code(tmp_path):
     """Numba's own index would give all of these the first data file."""
     keys = [(signature, processor) for signature in ("int", "float") for processor in ("a", "b")]

@@ -6,6 +6,7 @@ another file: an edit there would go unnoticed. It calls one by plain arguments,
 
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -43,6 +44,8 @@ class _Kernel:
     def __init__(self, function: Callable[..., object]) -> None:
         # By these two names, Numba knows a function that it may paste into another.
         self.py_func, self.targetoptions = function, OPTIONS
+        # Read now, since the file may be edited between its import and the first call.
+        self._source = Path(function.__code__.co_filename).read_bytes()
 
     @cached_property
     def _compiled(self) -> Any:
@@ -51,7 +54,7 @@ class _Kernel:
         from hoglab.kernel_cache import enable_caching
 
         _reuse_freed_memory()
-        return enable_caching(njit(**OPTIONS)(self.py_func))
+        return enable_caching(njit(**OPTIONS)(self.py_func), self._source)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self._compiled(*arguments, **named)

@@ -14,9 +14,10 @@ import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 
-def enable_caching(dispatcher: Any) -> Any:
+def enable_caching(dispatcher: Any, source: bytes) -> Any:
+    """`source` is the file that defines the kernel, as it was when it was imported."""
     try:
-        dispatcher._cache = _Cache(dispatcher)
+        dispatcher._cache = _Cache(dispatcher, source)
     except RuntimeError:
         _say_once(
             "Compiling hoglab's fast loops, as in every run, since no folder can keep them. "
@@ -26,9 +27,9 @@ def enable_caching(dispatcher: Any) -> Any:
 
 
 class _Cache(FunctionCache):
-    def __init__(self, dispatcher: Any) -> None:
+    def __init__(self, dispatcher: Any, source: bytes) -> None:
         super().__init__(dispatcher.py_func)
-        stamp = self._impl.locator.get_source_stamp(), sorted(dispatcher.targetoptions.items())
+        stamp = source, sorted(dispatcher.targetoptions.items())
         self._cache_file = FileForEachKey(self.cache_path, self._impl.filename_base, stamp)
 
 
