@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 SHAPE = ObjectShape(aspect=1, min_size=20, typical_size=36, has_context=False, colour=False)
 """That of the crops, for which the first model's windows were made."""
-SETTINGS = {"trees": 768, "windows": 500_000, "rounds": 4, "scales_per_octave": 5, "proposals": 20}
+SHORTER = {"windows": 250_000, "rounds": 3}
+"""For fine-tuning. The other settings are the first model's."""
 SCALES_PER_OCTAVE, PROPOSALS = 6, 30
 """For the finished model: the fastest scan that lost no AP on degraded validation photos."""
 FALSE_ALARMS = 0.05
@@ -41,14 +42,14 @@ backgrounds = [Photo(path, image_size(path)) for path in list_images(Path(data.b
 training = TrainingSet(with_faces + backgrounds, list_images(Path(data.crops)), [SHAPE])
 
 detector = hoglab.load(data.detector)
-scorer = replace(detector.scorer, **SETTINGS)
-settings = scorer.settings()
+scorer = detector.scorer
+settings = scorer.settings() | SHORTER
 proposer = CascadeStage.of(settings).train(training)
 refiners = [
     NetworkStage.of(settings).train(training, proposer, index, network)
-    for index, network in enumerate(detector.scorer.refiner_.networks)
+    for index, network in enumerate(scorer.refiner_.networks)
 ]
-detector.scorer = scorer.assemble(proposer, refiners)
+scorer.assemble(proposer, refiners)
 scorer.scales_per_octave, scorer.proposals = SCALES_PER_OCTAVE, PROPOSALS
 
 candidates = list(ordered_map(lambda photo: detector.candidates(photo.read()), validation))
