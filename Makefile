@@ -55,27 +55,31 @@ lint: setup
 	.venv/$(BIN)/snakefmt --check Snakefile rules examples
 	$(SNAKEMAKE) --lint
 
-# The classical methods' figures: accuracy lands in results/<study>/tables, and speeds are printed.
-# The public data sets are downloaded into DATA if it lacks them. PEERS is a Python that has
-# dlib and OpenCV 4, as docs/benchmarks.md describes.
-figures: setup
+# Accuracy lands in results/<study>/tables, and speeds are printed. docs/benchmarks.md says what
+# DATA must hold, and what PEERS is.
+figures: .venv/.deep
 	@test -n "$(PEERS)" || { echo "Name the peers' Python: make figures PEERS=path/to/python"; exit 1; }
-	for example in pedestrians faces antifaces scenes; do \
+	@test -d "$(DATA)/flowers/test" || { echo "$(DATA)/flowers is missing: see docs/data.md"; exit 1; }
+	for example in pedestrians faces antifaces scenes blood-cells aquarium; do \
 	    set -- --configfile examples/$$example.yaml --config data_dir="$(DATA)"; \
 	    $(SNAKEMAKE) "$$@" && $(VENV) benchmarks/critical_path.py "$$@" || exit; \
 	done
-	$(VENV) benchmarks/hog.py "$(DATA)" "$(PEERS)"
 	$(VENV) benchmarks/detectors.py "$(DATA)" "$(PEERS)"
 	$(VENV) benchmarks/detectors.py "$(DATA)" "$(PEERS)" training
+	$(VENV) benchmarks/first_detection.py
+	$(VENV) benchmarks/several_classes.py "$(DATA)" results/several-classes bccd aquarium --scans
+	$(VENV) benchmarks/network.py "$(PEERS)" results/aquarium/models/network.npz "$(DATA)/aquarium/valid/images"
 	$(VENV) benchmarks/any_object.py "$(DATA)" results/any-object
+	for set in flowers scenes15; do for features in "" pretrained; do \
+	    $(VENV) benchmarks/default_study.py "$(DATA)/$$set" $$features || exit; \
+	done; done
+	$(VENV) benchmarks/pretrained.py "$(DATA)/flowers/test"
+	$(VENV) benchmarks/many_classes.py results/many-classes
+	$(VENV) benchmarks/classifiers.py "$(DATA)"
+	$(VENV) benchmarks/duplicates.py recall "$(DATA)"
+	$(VENV) benchmarks/hog.py "$(DATA)" "$(PEERS)"
 	$(VENV) benchmarks/scenes.py "$(DATA)"
 	$(VENV) benchmarks/antifaces.py "$(DATA)"
 	$(VENV) benchmarks/interfaces.py "$(DATA)"
 	$(VENV) benchmarks/overhead.py "$(DATA)"
 	$(VENV) benchmarks/scaling.py
-	$(VENV) benchmarks/several_classes.py "$(DATA)" results/several-classes bccd aquarium --scans
-	$(VENV) benchmarks/default_study.py "$(DATA)/scenes15" results/default-study
-	$(VENV) benchmarks/many_classes.py results/many-classes
-	$(VENV) benchmarks/classifiers.py "$(DATA)"
-	$(VENV) benchmarks/first_detection.py
-	$(VENV) benchmarks/first_detection.py
