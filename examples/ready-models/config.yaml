@@ -29,7 +29,7 @@ studies:
     metric: miss_rate
     false_alarms: 0.1
     scorers:
-      network: {height: 40, effort: 0.64}
+      network: {height: 40, max_stride: 16, effort: 0.7}
 
   - name: face
     task: detect

@@ -37,7 +37,8 @@ def untrained_outputs(classes=2):
 
 @torch.no_grad()
 def test_folding_leaves_the_backbones_features_as_they_were(backbone):
-    original, folded = backbone.build(features_only=True), new_network(backbone, 1, 8, True, 0)
+    original = backbone.build(features_only=True)
+    folded = new_network(backbone, 1, [8, 16, 32], True, 0)
     assert not any(isinstance(layer, torch.nn.BatchNorm2d) for layer in folded.modules())
     pixels = torch.rand(1, 3, 128, 128, generator=torch.Generator().manual_seed(0)) * 255
     mean, spread = (255 * torch.tensor(original.pretrained_cfg[key]) for key in ("mean", "std"))
@@ -48,8 +49,17 @@ def test_folding_leaves_the_backbones_features_as_they_were(backbone):
 
 
 @torch.no_grad()
-def test_the_graph_gives_what_pytorch_gives_at_another_size(backbone):
-    network = new_network(backbone, 3, 4, False, 0)
+def test_without_the_last_stage_the_network_is_smaller_and_trains_an_earlier_one(backbone):
+    whole, short = (new_network(backbone, 1, each, True, 0) for each in ([16, 32], [16]))
+    assert 3 * len(traced(short)) < len(traced(whole))
+    at_stride_8 = [each.backbone.blocks[1][0].conv.weight for each in (whole, short)]
+    assert [weights.requires_grad for weights in at_stride_8] == [False, True]
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("strides", [[4, 8, 16, 32], [8, 16]])
+def test_the_graph_gives_what_pytorch_gives_at_another_size(backbone, strides):
+    network = new_network(backbone, 3, strides, False, 0)
     for layer in network.classify, network.regress:
         torch.nn.init.normal_(layer.weight, std=1e-3)
     pixels = np.random.default_rng(0).uniform(0, 255, (160, 32, 3)).astype(np.float32)

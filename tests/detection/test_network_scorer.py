@@ -176,6 +176,16 @@ def test_boxes_follow_their_objects_through_every_distortion(tmp_path, upright, 
     assert (np.mean(tall) > 0.2) != upright
 
 
+def test_with_a_height_objects_are_often_shown_at_the_minimum_size(tmp_path):
+    """Although every labelled one is three times as large."""
+    training = TrainingSet(square_photos(tmp_path), [], [ObjectShape(1.5, 40 / 3, 40)])
+    mosaics = Mosaics(Examples.prepare(training, tmp_path, height=24), True)
+    photos = [mosaics.draw(256, True, np.random.default_rng(seed))[1] for seed in range(30)]
+    heights = np.concatenate([photo.boxes[:, 3] for photo in photos])
+    assert np.mean((heights > 0.8 * 24) & (heights < 1.5 * 24)) > 0.3
+    assert heights.max() > 72
+
+
 def test_crops_are_pasted_on_empty_photos_and_the_frame_cuts_some(tmp_path, monkeypatch):
     monkeypatch.setattr("hoglab.detection.network.mosaics._recoloured", lambda pixels, _: pixels)
     monkeypatch.setattr("hoglab.detection.network.mosaics.COVERED_SHARE", 0)

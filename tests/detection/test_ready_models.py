@@ -53,7 +53,7 @@ def test_the_pedestrian_model_meets_its_card(shared_data):
     folder, detector = shared_data / "inria/test", load("pedestrian")
     test = read_labelled_photos(folder / "images", folder / "annotations").photos
     found = [detector.detect(photo.read(), -np.inf) for photo in test]
-    assert measure(found, test, Protocol(0.5, 0.41))["miss_rate"] == pytest.approx(0.106, abs=0.005)
+    assert measure(found, test, Protocol(0.5, 0.41))["miss_rate"] == pytest.approx(0.111, abs=0.005)
 
 
 def test_min_size_finds_the_same_people_in_a_smaller_or_larger_frame(street):

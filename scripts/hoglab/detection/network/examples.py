@@ -66,8 +66,7 @@ class Examples:
                 _stored(photo, image, zoom, folder / f"photo{number}-{level}")
                 for level, zoom in enumerate(_training_zooms(photo, scales))
             ]
-            lowest = REACH * scales.min_height if scales.follows_min_size else 0
-            return [copy.ignore(copy.boxes[:, 3] < lowest) for copy in copies]
+            return [scales.within_reach(copy) for copy in copies]
 
         def store_crop(numbered: tuple[int, Path]) -> Photo:
             number, path = numbered
@@ -129,8 +128,10 @@ def _training_zooms(photo: Photo, scales: Scales) -> list[float]:
     shows the background as a scan of that copy will meet it.
     """
     zooms = scales.zooms(photo.size)
-    if scales.follows_min_size:
-        return zooms
+    if scales.follows_min_size:  # Each object is shown at every size down to the minimum.
+        tallest = photo.boxes[:, 3].max(initial=0)
+        last = min(zooms[-1], REACH * scales.min_height / tallest if tallest else math.inf)
+        return [zooms[0] / 2**halvings for halvings in range(1 + int(math.log2(zooms[0] / last)))]
     longest = photo.boxes[:, 2:].max(initial=0) or min(photo.size)
     return zooms[: 1 + sum(longest * zoom > scales.max_length / 2 for zoom in zooms[:-1])]
 

@@ -14,8 +14,8 @@ from hoglab.detection.network.scan import MAX_STRIDE, PADDING
 from hoglab.errors import InputError
 
 WIDTH = 64
-FROZEN_STRIDE = 8
-"""The backbone's layers up to this stride are general, and the slowest to train."""
+TRAINED_STAGES = 2
+"""Only the backbone's last stages learn. The others are general, and the slowest to train."""
 PRIOR = 0.01
 """What every score starts at."""
 BOX_GAIN = 0.3
@@ -26,18 +26,11 @@ LUMA = (0.299, 0.587, 0.114)
 class Network(nn.Module):
     """For each cell of each stride, gives a score for every class and one box."""
 
-    def __init__(self, backbone: Backbone, classes: int, min_stride: int, colour: bool) -> None:
+    def __init__(self, backbone: Backbone, classes: int, strides: list[int], colour: bool) -> None:
         super().__init__()
-        self.backbone = backbone.build(features_only=True)
-        stages = self.backbone.feature_info
-        self.strides = [stride for stride in stages.reduction() if stride >= min_stride]
-        if self.strides != [stride for stride in (4, 8, 16, MAX_STRIDE) if stride >= min_stride]:
-            raise InputError(
-                f"The backbone {backbone.origin.name} has no stages at strides {min_stride} to "
-                f"{MAX_STRIDE}. Name a convolutional one, such as a MobileNet or a ResNet."
-            )
-        _prepare_for_fine_tuning(self.backbone, colour)
-        widths = stages.channels()[-len(self.strides) :]
+        self.backbone, self.strides = _stages(backbone, strides), strides
+        _prepare_for_fine_tuning(self.backbone, strides[-1] // 2**TRAINED_STAGES, colour)
+        widths = self.backbone.feature_info.channels()[-len(strides) :]
         self.laterals = nn.ModuleList(_convolution(width, WIDTH) for width in widths)
         self.mixers = nn.ModuleList(Block() for _ in widths)
         self.heads = nn.ModuleList(Block() for _ in widths)
@@ -102,11 +95,11 @@ class InFloat32(nn.Sequential):
 
 
 def new_network(
-    backbone: Backbone, classes: int, min_stride: int, colour: bool, seed: int
+    backbone: Backbone, classes: int, strides: list[int], colour: bool, seed: int
 ) -> Network:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        return Network(backbone, classes, min_stride, colour).eval()
+        return Network(backbone, classes, strides, colour).eval()
 
 
 def traced(network: Network) -> Array:
@@ -114,6 +107,19 @@ def traced(network: Network) -> Array:
     example = np.zeros((2 * MAX_STRIDE, 3 * MAX_STRIDE, 3), np.float32)
     outputs = ["logits", "corners", "cells"]
     return trace(OneImage(network).cpu(), example, outputs, {0: "height", 1: "width"})
+
+
+def _stages(backbone: Backbone, strides: list[int]) -> Any:
+    """The backbone up to the last of these strides, as a module that gives a map for each."""
+    # Unlike timm's usual wrapper, its "getter" deletes the layers after the last stage asked for.
+    shortened = {"feature_cls": "getter", "out_indices": tuple(range(-1 - len(strides), -1))}
+    stages = backbone.build(features_only=True, **shortened if strides[-1] < MAX_STRIDE else {})
+    if stages.feature_info.reduction()[-len(strides) :] != strides:
+        raise InputError(
+            f"The backbone {backbone.origin.name} has no stages at strides {strides[0]} to "
+            f"{MAX_STRIDE}. Name a convolutional one, such as a MobileNet or a ResNet."
+        )
+    return stages
 
 
 def _convolution(inputs: int, outputs: int, side: int = 1, groups: int = 1) -> nn.Conv2d:
@@ -138,7 +144,7 @@ def _cells(features: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _prepare_for_fine_tuning(backbone: Any, colour: bool) -> None:
+def _prepare_for_fine_tuning(backbone: Any, frozen_stride: int, colour: bool) -> None:
     """Fold every normalisation into a convolution, and freeze what is slow to train.
 
     With few photos, fixed batch statistics are also far more accurate than learnt ones.
@@ -159,7 +165,7 @@ def _prepare_for_fine_tuning(backbone: Any, colour: bool) -> None:
             backbone.set_submodule(next_name, getattr(after, "act", nn.Identity()))
         # On a CPU, a depthwise filter's gradient can cost 50 times its forward pass. So does its
         # input's, if it has a stride and is in bfloat16.
-        layer.requires_grad_(side / output.shape[-1] > FROZEN_STRIDE and layer.groups == 1)
+        layer.requires_grad_(side / output.shape[-1] > frozen_stride and layer.groups == 1)
         if layer.groups > 1 and layer.stride != (1, 1):
             backbone.set_submodule(name, InFloat32(layer))
     _take_pixels(calls[0][1], backbone.pretrained_cfg, colour)

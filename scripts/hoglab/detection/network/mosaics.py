@@ -1,4 +1,4 @@
-"""Training images: squares cut at random from the photos, alone or four to a mosaic."""
+"""Training images: squares cut at random from the photos, alone or several to a mosaic."""
 
 import math
 from functools import reduce
@@ -21,6 +21,9 @@ from hoglab.detection.network.scan import PADDING
 MOSAIC_SHARE = 0.5
 MAX_AREA_ALONE = 1.3
 """A square of over this many times a typical photo's area is always a mosaic, to fill it."""
+MIN_PANE, FILLS = 80, (0.35, 0.95)
+"""If the photos show each object at every size, a mosaic's panes may be this small on average. Each
+is given an object whose length is between these shares of its own."""
 ANYWHERE_SHARE = 0.2
 """The share of panes that are placed with no regard to objects, and so show empty photos too."""
 ZOOM, STRETCH, CONTRAST, SATURATION, TINT = 1.6, 1.2, 1.4, 1.5, 1.08
@@ -40,9 +43,8 @@ class Mosaics:
         self.boxes = np.vstack([photo.boxes for photo in photos])
         self.owners = np.repeat(np.arange(len(photos)), counts)
         # Rare classes get more than their share, and so do objects that no neighbour brings along.
-        self.running_weights = np.cumsum(
-            (np.bincount(labels)[labels] * counts[self.owners]) ** -0.5
-        )
+        self.weights = (np.bincount(labels)[labels] * counts[self.owners]) ** -0.5
+        self.running_weights = np.cumsum(self.weights)
         photo_areas = [math.prod(photo.size) for photo in photos]
         self.typical_area = np.median([photo_areas[owner] for owner in self.owners] or photo_areas)
         # The smaller copies of a photo would otherwise be drawn as often as the photo.
@@ -50,15 +52,13 @@ class Mosaics:
         self.crop_share = len(examples.crops) / (len(examples.crops) + len(labels))
         self.anywhere_share = max(ANYWHERE_SHARE, self.crop_share**2)
         self.has_one_class = not labels.any()
+        self.has_every_size = examples.scales.follows_min_size and self.crop_share < 0.5
         self.paster = Paster(examples)
 
     def draw(self, side: int, as_mosaic: bool, random: Generator) -> tuple[Image, Photo, bool]:
         """An RGB image, its boxes, and whether it is mirrored, either way."""
-        xs, ys = [0, side], [0, side]
-        is_too_large = side**2 > MAX_AREA_ALONE * self.typical_area
-        if as_mosaic and (random.random() < MOSAIC_SHARE or is_too_large):
-            for edges in xs, ys:
-                edges.insert(1, int(side * random.uniform(0.3, 0.7)))
+        count = self._panes_a_side(side, as_mosaic, random)
+        xs, ys = _edges(side, count, random), _edges(side, count, random)
         image, panes = np.empty((side, side, 3), np.uint8), []
         for (left, right), (top, bottom) in product(pairwise(xs), pairwise(ys)):
             pixels, pane = self._pane(np.array([right - left, bottom - top]), random)
@@ -71,18 +71,33 @@ class Mosaics:
         image = cv2.flip(image, 0) if down else image
         return image, _moved(photo, np.diag(1 - 2 * flips), side * flips), bool(flips.any())
 
+    def _panes_a_side(self, side: int, as_mosaic: bool, random: Generator) -> int:
+        if self.has_every_size:  # Small objects are the hardest, and many fit in a square.
+            return int(random.integers(1, side // MIN_PANE, endpoint=True))
+        is_too_large = side**2 > MAX_AREA_ALONE * self.typical_area
+        return 2 if as_mosaic and (random.random() < MOSAIC_SHARE or is_too_large) else 1
+
+    def _object_for(self, size: Array, random: Generator) -> int:
+        """The index of the box that a pane of this size is to show."""
+        if self.has_every_size:
+            fill = (self.boxes[:, 2:] / size).max(axis=1)
+            if (suits := (FILLS[0] < fill) & (fill < FILLS[1])).any():
+                return _drawn(np.cumsum(self.weights * suits), random)
+        return _drawn(self.running_weights, random)
+
     def _pane(self, size: Array, random: Generator) -> tuple[Image, Photo]:
         if random.random() < self.anywhere_share:
             photo = self.examples.photos[_drawn(self.running_areas, random)]
             target = np.array([*random.uniform(0, photo.size), 0, 0])
         else:
-            chosen = _drawn(self.running_weights, random)
+            chosen = self._object_for(size, random)
             photo, target = self.examples.photos[self.owners[chosen]], self.boxes[chosen]
         linear = self._distortion(random)
         whole, target = _transformed(np.array([(0, 0, *photo.size), target]), linear)
         start = _place(size, whole, target, random)
         pixels = _warped(pixels_of(photo), linear, start, size)
         pane = _moved(photo, linear, -start)
+        pane = self.examples.scales.within_reach(pane)
         if random.random() < self.crop_share:
             pane = self.paster.paste_into(pixels, pane, random)
         if self.has_one_class:
@@ -94,6 +109,12 @@ class Mosaics:
         linear = np.diag(_factor(ZOOM, random) * _factor(STRETCH, random) ** np.array([0.5, -0.5]))
         turns = self.examples.quarter_turns(random)
         return np.linalg.matrix_power([[0, -1], [1, 0]], turns) @ linear
+
+
+def _edges(side: int, count: int, random: Generator) -> list[int]:
+    """Of `count` panes of unequal length along a side."""
+    inner = (np.arange(1, count) + random.uniform(-0.4, 0.4, count - 1)) * side / count
+    return [0, *inner.astype(int), side]
 
 
 def _drawn(running_weights: Array, random: Generator) -> int:

@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 
 from hoglab.arrays import Array
 from hoglab.component import Component, Positive, Share
-from hoglab.data.boxes import areas
+from hoglab.data.boxes import REACH, areas
 from hoglab.data.photos import Photo
 from hoglab.detection.network.scan import MAX_STRIDE
 
@@ -59,6 +59,11 @@ class Scales(Component):
         if min_size and self.follows_min_size:
             return replace(self, max_zoom=self.min_height / min_size)
         return self
+
+    def within_reach(self, resized: Photo) -> Photo:
+        """With those objects ignored that a scan would drop as too small."""
+        lowest = REACH * self.min_height if self.follows_min_size else 0
+        return resized.ignore(resized.boxes[:, 3] < lowest)
 
     def zooms(self, size: Sequence[int], min_size: float | None = None) -> list[float]:
         """Of every copy to scan, with larger ones if objects of `min_size` need them."""

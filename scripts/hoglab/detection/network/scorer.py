@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -24,6 +24,7 @@ from hoglab.figures import Chart, Figure
 if TYPE_CHECKING:
     from hoglab.datasets.training_set import TrainingSet
 
+STRIDES = 4, 8, 16, MAX_STRIDE
 FLOOR = -4.0
 CURVE_POINTS = 50
 
@@ -42,6 +43,9 @@ class NetworkScorer(Scorer):
     height: Annotated[float, Ge(8)] | None = None
     """Resize every photo so that an object of the study's `min_size` is this many pixels high.
     Less is faster. By default the training boxes decide how photos are resized."""
+    max_stride: Literal[16, 32] = 32
+    """The coarsest grid, in pixels. 16 leaves out the backbone's last stage, for a smaller and
+    faster model that sees less of a large object."""
     suppression: Rule = "iou"
     overlap: Fraction = 0.5
 
@@ -84,8 +88,9 @@ class NetworkScorer(Scorer):
             self.origin_, self.scales_, self.floor_ = backbone.origin, examples.scales, FLOOR
             self.min_stride_, self.colour_ = examples.min_stride(), training.shapes[0].colour
             classes = len(training.classes)
+            strides = [each for each in STRIDES if self.min_stride_ <= each <= self.max_stride]
             trainer = Trainer(
-                new_network(backbone, classes, self.min_stride_, self.colour_, seed),
+                new_network(backbone, classes, strides, self.colour_, seed),
                 Mosaics(examples, self.mirror),
                 max(1, round(self.effort * examples.steps(classes))),
                 seed,
