@@ -56,9 +56,9 @@ lint: setup
 	$(SNAKEMAKE) --lint
 
 # Accuracy lands in results/<study>/tables, and speeds are printed. docs/benchmarks.md says what
-# DATA must hold, and what PEERS is.
+# DATA must hold, and what PEERS and YOLO are.
 figures: .venv/.deep
-	@test -n "$(PEERS)" || { echo "Name the peers' Python: make figures PEERS=path/to/python"; exit 1; }
+	@test -n "$(PEERS)" && test -n "$(YOLO)" || { echo "Set PEERS and YOLO: see docs/benchmarks.md"; exit 1; }
 	@test -d "$(DATA)/flowers/test" || { echo "$(DATA)/flowers is missing: see docs/data.md"; exit 1; }
 	for example in pedestrians faces antifaces scenes blood-cells aquarium; do \
 	    set -- --configfile examples/$$example.yaml --config data_dir="$(DATA)"; \
@@ -68,7 +68,7 @@ figures: .venv/.deep
 	$(VENV) benchmarks/detectors.py "$(DATA)" "$(PEERS)" training
 	$(VENV) benchmarks/first_detection.py
 	$(VENV) benchmarks/several_classes.py "$(DATA)" results/several-classes bccd aquarium --scans
-	$(VENV) benchmarks/network.py "$(PEERS)" results/aquarium/models/network.npz "$(DATA)/aquarium/valid/images"
+	$(VENV) benchmarks/network.py "$(YOLO)" results/aquarium/models/network.npz "$(DATA)/aquarium/valid/images"
 	$(VENV) benchmarks/any_object.py "$(DATA)" results/any-object
 	for set in flowers scenes15; do for features in "" pretrained; do \
 	    $(VENV) benchmarks/default_study.py "$(DATA)/$$set" $$features || exit; \

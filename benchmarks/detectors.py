@@ -3,8 +3,8 @@
 python benchmarks/detectors.py DATA_DIR PEER_PYTHON [PART...]
 
 PEER_PYTHON is an interpreter that has dlib and `opencv-python-headless<5`. The parts are
-pedestrians, faces, accuracy, threads and startup; and training, which needs the extra `deep`,
-takes ten minutes or more, and runs only when it is named.
+pedestrians, faces, accuracy, smallest, threads and startup; and training, which needs the extra
+`deep`, takes ten minutes or more, and runs only when it is named.
 """
 
 from timing import best_seconds, print_ratio  # isort: skip
@@ -28,7 +28,7 @@ from hoglab.component import build
 from hoglab.data.annotations import read_labelled_photos
 from hoglab.data.boxes import overlaps, with_aspect
 from hoglab.data.files import list_images
-from hoglab.data.images import image_size, read_image, to_grey
+from hoglab.data.images import image_size, read_image, resize, to_grey
 from hoglab.data.photos import Photo
 from hoglab.datasets.object_shape import ObjectShape
 from hoglab.datasets.training_set import TrainingSet
@@ -39,6 +39,7 @@ from hoglab.parallel import set_threads
 PEDESTRIAN_ASPECT = 0.41
 COMMAND = Path(sys.executable).with_name("hoglab")
 VIDEO_FRAMES = 600
+PARTS = ["pedestrians", "faces", "accuracy", "smallest", "threads", "startup"]
 
 
 class Benchmarks:
@@ -73,6 +74,20 @@ class Benchmarks:
             figures = measure(found, photos, Protocol(0.5, PEDESTRIAN_ASPECT))
             print(f"{name}: miss rate {figures['miss_rate']:.1%}, AP {figures['ap']:.3f}")
 
+    def smallest(self) -> None:
+        """Each of INRIA's test photos is shrunk until its tallest person is of the minimum size."""
+        detector, hits = hoglab.load("pedestrian"), {100: [], 80: []}
+        for photo in self._inria("test"):
+            tallest = photo.boxes[[photo.boxes[:, 3].argmax()]]
+            zoom = detector.min_size / tallest[0, 3]
+            image = resize(photo.read(), tuple(round(zoom * side) for side in photo.size))
+            person = with_aspect(zoom * tallest, PEDESTRIAN_ASPECT)
+            for min_size, own in hits.items():
+                found = with_aspect(detector.detect(image, min_size=min_size), PEDESTRIAN_ASPECT)
+                own.append(np.any(overlaps(found, person) >= 0.5))
+        for min_size, own in hits.items():
+            print(f"People of 100 px, with min_size {min_size}: {np.mean(own):.0%} found")
+
     def threads(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             video = Path(folder) / "campus.mp4"
@@ -101,7 +116,10 @@ class Benchmarks:
         print(f"hoglab detect on one photo: {ours:.2f} s, {ours / floor:.2f}x `import numba, cv2`")
 
     def training(self) -> None:
-        """The shipped model's settings on all of INRIA train, and dlib on the photos it accepts."""
+        """The shipped model's settings on all of INRIA train, and dlib on the photos it accepts.
+
+        Both have INRIA's own boxes only. Making the model-labelled ones takes time too.
+        """
         shipped, no_boxes = hoglab.load("pedestrian"), np.empty((0, 4))
         photos = [
             replace(photo, boxes=with_aspect(photo.boxes, PEDESTRIAN_ASPECT))
@@ -175,5 +193,5 @@ if __name__ == "__main__":
     set_threads(1)
     benchmarks = Benchmarks(Path(sys.argv[1]), sys.argv[2])
     with benchmarks.peer:
-        for part in sys.argv[3:] or ["pedestrians", "faces", "accuracy", "threads", "startup"]:
+        for part in sys.argv[3:] or PARTS:
             getattr(benchmarks, part)()
