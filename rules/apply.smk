@@ -48,7 +48,7 @@ rule apply_detector:
         name=r"[^/]+",
     conda:
         ENVIRONMENT
-    threads: THREADS
+    threads: THREADS_IF_ALONE
     resources:
         mem_mb=memory(2000),
         runtime=minutes(15, per_gigabyte=240, of=footage),

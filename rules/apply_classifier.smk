@@ -66,7 +66,7 @@ rule apply_classifier:
         name=r"[^/]+",
     conda:
         ENVIRONMENT
-    threads: THREADS
+    threads: THREADS_IF_ALONE
     resources:
         mem_mb=memory(1500),
         runtime=minutes(15, per_gigabyte=60, of=footage),

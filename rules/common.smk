@@ -82,6 +82,8 @@ is_trained = lambda w: bool(study(w).train)
 # A cluster's profile sets --max-threads, which a job on a node sees just as its submitter did.
 MAX_THREADS = workflow.resource_settings.max_threads
 THREADS = lambda wildcards: MAX_THREADS or max(1, min(8, workflow.cores // 2))
+# For the first and the last steps, which have nothing beside them unless there is another study.
+THREADS_IF_ALONE = lambda wildcards: 16 if len(PLANS) == 1 else THREADS(wildcards)
 
 
 wildcard_constraints:

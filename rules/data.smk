@@ -45,7 +45,7 @@ rule load_samples:
         study=studies("classify"),
     conda:
         ENVIRONMENT
-    threads: THREADS
+    threads: THREADS_IF_ALONE
     resources:
         mem_mb=memory(2000),
         runtime=minutes(10, per_gigabyte=15, of=training_paths),
@@ -142,7 +142,7 @@ checkpoint audit_photos:
         study=studies("detect"),
     conda:
         ENVIRONMENT
-    threads: scan_threads
+    threads: lambda w: max(scan_threads(w), THREADS_IF_ALONE(w))
     resources:
         mem_mb=memory(1500),
         runtime=minutes(10, per_gigabyte=15, of=training_paths),
@@ -175,7 +175,7 @@ rule audit_test_photos:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: THREADS
+    threads: scan_threads
     resources:
         mem_mb=memory(1500),
         runtime=minutes(10, per_gigabyte=15, of=test_paths),
