@@ -52,7 +52,7 @@ def test_folding_leaves_the_backbones_features_as_they_were(backbone):
 def test_without_the_last_stage_the_network_is_smaller_and_trains_an_earlier_one(backbone):
     whole, short = (new_network(backbone, 1, each, True, 0) for each in ([16, 32], [16]))
     assert 3 * len(traced(short)) < len(traced(whole))
-    at_stride_8 = [each.backbone.blocks[1][0].conv.weight for each in (whole, short)]
+    at_stride_8 = [each.blocks[1][0].conv.weight for each in (whole.backbone, short.backbone.model)]
     assert [weights.requires_grad for weights in at_stride_8] == [False, True]
 
 
